@@ -1,0 +1,89 @@
+// What the worker and the program inside a sandbox say to each other: `spec.json` in, `result.json` out.
+import { z } from 'zod';
+
+export const RUN_PHASES = ['plan', 'execute', 'review', 'respond'] as const;
+export type RunPhase = (typeof RUN_PHASES)[number];
+
+export const RUNTIMES = ['claude-code', 'codex', 'command'] as const;
+export type Runtime = (typeof RUNTIMES)[number];
+
+/** The files of a run, by their names inside its `in` and `out` folders. */
+export const RUN_FILES = {
+  spec: 'spec.json',
+  prompt: 'prompt.md',
+  task: 'task.json',
+  checkout: 'checkout.bundle',
+  result: 'result.json',
+  actions: 'actions.json',
+  commits: 'commits.bundle',
+} as const;
+
+export interface AgentSpec {
+  runtime: Runtime;
+  /** Shell text, for the `command` runtime. */
+  command?: string;
+  model: string;
+  effort: string;
+  budgetUsd: number;
+}
+
+export interface CheckoutSpec {
+  /** The branch to stand on. The bundle holds its commit as `refs/drover/head`. */
+  branch: string;
+  /** The bundle holds this branch's commit as `refs/drover/base`; the checkout shows it as `origin/<baseBranch>`. */
+  baseBranch: string;
+  /** Merge the base in before the agent starts, and leave any conflict in the tree for it to settle. */
+  mergeBase: boolean;
+  committer: { name: string; email: string };
+  /** The message of the commit that holds whatever the agent left uncommitted. */
+  commitMessage: string;
+}
+
+export interface RunSpec {
+  version: 1;
+  phase: RunPhase;
+  round: number;
+  agent: AgentSpec;
+  /** The agent's time, `verify` included. */
+  timeoutMs: number;
+  /** Null for a review, which starts in an empty directory. */
+  checkout: CheckoutSpec | null;
+  setup: 'auto' | string[];
+  verify: string[];
+  /** JSON Schema of `actions.json` in this phase, for runtimes that can give a structured answer. */
+  answerSchema: Record<string, unknown>;
+}
+
+const detail = z.string().max(8000);
+
+export const endingSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('completed') }),
+  z.object({ kind: z.literal('timeout') }),
+  z.object({ kind: z.literal('out-of-memory') }),
+  z.object({ kind: z.literal('budget') }),
+  z.object({ kind: z.literal('turn-cap') }),
+  z.object({ kind: z.literal('provider-error'), status: z.number().nullable(), detail }),
+  z.object({ kind: z.literal('setup-failed'), detail }),
+  z.object({ kind: z.literal('verify-failed'), detail }),
+  z.object({ kind: z.literal('agent-failed'), detail }),
+  z.object({ kind: z.literal('stopped') }),
+  z.object({ kind: z.literal('lost'), detail }),
+]);
+export type Ending = z.infer<typeof endingSchema>;
+
+/** Written where the agent could write too, so the worker parses it like any outside input. */
+export const runResultSchema = z.object({
+  ending: endingSchema,
+  turns: z.number().int().nonnegative().nullable(),
+  deniedTools: z.array(z.string().max(200)).max(50),
+});
+export type RunResult = z.infer<typeof runResultSchema>;
+
+/** What the broker counted. A cost is null when a model has no known price: unknown is never zero. */
+export interface Usage {
+  models: string[];
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number | null;
+}
