@@ -1,0 +1,104 @@
+// Temporal's development server, on a file, for people who have no Temporal of their own.
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { Connection } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { UserError } from '../../domain/user-error.js';
+import { spawnServer } from './server-process.js';
+import { findTemporal, type ToolOptions } from './tools.js';
+
+export interface EmbeddedTemporalOptions extends ToolOptions {
+  dataDir: string;
+  port?: number;
+  uiPort?: number;
+  /** Serve the Web UI. On unless false. */
+  ui?: boolean;
+}
+
+export interface EmbeddedTemporal {
+  address: string;
+  /** Null with `ui: false`. */
+  uiUrl: string | null;
+  stop(): Promise<void>;
+}
+
+const LOOPBACK = '127.0.0.1';
+const TRIES = 3;
+
+const FLAGS = {
+  // The exclusive lock keeps a second server off the file, and the kernel drops it however the first one ends.
+  '--sqlite-pragma': ['journal_mode=WAL', 'locking_mode=EXCLUSIVE'],
+  // Together these cut the time from one activity to the next to about a quarter.
+  '--dynamic-config-value': ['history.transferProcessorMaxPollRPS=1000', 'system.enableActivityEagerExecution=true'],
+  '--search-attribute': ['Repository=Keyword', 'Number=Int', 'Phase=Keyword', 'Round=Int'],
+};
+
+export async function startEmbeddedTemporal(options: EmbeddedTemporalOptions): Promise<EmbeddedTemporal> {
+  const program = await findTemporal(options);
+  await mkdir(options.dataDir, { recursive: true, mode: 0o700 });
+
+  for (let tries = 1; ; tries++) {
+    const port = await checkedPort(options.port, 'Temporal');
+    const uiPort = options.ui === false ? null : await checkedPort(options.uiPort, 'Temporal’s Web UI');
+    // Only our own server's banner counts as ready: an answer on the port could be another's.
+    const server = spawnServer(program, serverArguments(options.dataDir, port, uiPort), /Server: +\S+:\d+/);
+    const address = `${LOOPBACK}:${port}`;
+
+    if (await server.started) {
+      await keepHistoryForAYear(address).catch(async (error: unknown) => {
+        await server.stop();
+        throw error;
+      });
+      return { address, uiUrl: uiPort === null ? null : `http://${LOOPBACK}:${uiPort}`, stop: () => server.stop() };
+    }
+
+    await server.stop();
+    const output = server.output();
+    if (output.includes('database is locked')) {
+      throw new UserError(
+        `Another process is using the Temporal data in ${options.dataDir}. Stop it, or choose another data folder.`,
+      );
+    }
+    // Another process can take a free port between our look and the server's bind.
+    if (tries === TRIES || !output.includes('address already in use')) {
+      throw new UserError(`Temporal (${program}) did not start on the data in ${options.dataDir}.\n${output}`);
+    }
+  }
+}
+
+function serverArguments(dataDir: string, port: number, uiPort: number | null): string[] {
+  return [
+    ...['server', 'start-dev', '--db-filename', join(dataDir, 'temporal.db')],
+    ...['--ip', LOOPBACK, '--port', String(port)],
+    ...(uiPort === null ? ['--headless'] : ['--ui-port', String(uiPort)]),
+    ...Object.entries(FLAGS).flatMap(([flag, values]) => values.flatMap((value) => [flag, value])),
+  ];
+}
+
+/** The wanted port if it is free, or any free one when none is wanted. */
+async function checkedPort(wanted: number | undefined, user: string): Promise<number> {
+  const probe = createServer().listen(wanted ?? 0, LOOPBACK);
+  try {
+    await once(probe, 'listening');
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const why = code === 'EADDRINUSE' ? 'it is already in use' : message;
+    throw new UserError(`${user} cannot have port ${wanted ?? 0}: ${why}. Free it, or choose another.`, { cause });
+  }
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** Closed workflows are the ledger, and the server's own default forgets them after a day. */
+async function keepHistoryForAYear(address: string): Promise<void> {
+  const connection = await Connection.connect({ address, connectTimeout: '1m' });
+  try {
+    const config = { workflowExecutionRetentionTtl: msToTs('365 days') };
+    await connection.workflowService.updateNamespace({ namespace: 'default', config });
+  } finally {
+    await connection.close();
+  }
+}
