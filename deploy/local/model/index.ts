@@ -1,0 +1,115 @@
+// A stand-in for a model provider, behind real HTTP. It keeps no conversation: each request holds all that it needs.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { anthropicMessages } from './anthropic-messages.js';
+import { defaultScript } from './default-script.js';
+import { Intercepts, type Intercept, type InterceptRule, type ModelCall } from './intercepts.js';
+import { openaiChat } from './openai-chat.js';
+import { openaiResponses } from './openai-responses.js';
+import type { Conversation, Protocol, StreamEvent } from './protocol.js';
+import { readBrief, type Brief, type Script } from './script.js';
+import { turnFor, type Turn } from './turn.js';
+
+export { defaultScript } from './default-script.js';
+export { SAMPLE_ISSUE } from './sample-issue.js';
+export type { Intercept, InterceptRule, ModelCall } from './intercepts.js';
+export type { Brief, Script, Step } from './script.js';
+
+export interface ScriptedModel {
+  /** The Anthropic base URL. The OpenAI one is this plus `/v1`. */
+  url: string;
+  /** Every well-formed call, in order of arrival, whatever its key. */
+  calls: ModelCall[];
+  intercept(rule: InterceptRule): Intercept;
+  close(): Promise<void>;
+}
+
+const COUNT_TOKENS = '/v1/messages/count_tokens';
+const PROTOCOLS = new Map<string, Protocol>([
+  ['/v1/messages', anthropicMessages],
+  [COUNT_TOKENS, anthropicMessages],
+  ['/v1/responses', openaiResponses],
+  ['/v1/chat/completions', openaiChat],
+]);
+
+export async function startScriptedModel(options: { apiKey: string; script?: Script }): Promise<ScriptedModel> {
+  const { apiKey, script = defaultScript } = options;
+  const calls: ModelCall[] = [];
+  const intercepts = new Intercepts();
+
+  async function answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    path: string,
+    protocol: Protocol,
+  ): Promise<void> {
+    const fail = (status: number, message: string): void => send(response, status, protocol.error(status, message));
+    const { headers } = request;
+    const body = await json(request);
+    const conversation = protocol.read(body);
+    const { model, tools, prompt, toolResults } = conversation;
+    const brief = readBrief(prompt);
+    const { phase = null, round = null, number = null } = brief ?? {};
+    const call = { path, model, tools, prompt, toolResults, headers, phase, round, number };
+    calls.push(call);
+
+    if (headers['x-api-key'] !== apiKey && headers.authorization !== `Bearer ${apiKey}`) {
+      return fail(401, 'The API key is not valid.');
+    }
+    const status = await intercepts.apply(call);
+    if (status !== undefined) return fail(status, `The scripted model was told to answer ${status}.`);
+    if (path === COUNT_TOKENS) return send(response, 200, { input_tokens: tokensIn(body) });
+
+    const turn = nextTurn(script, brief, conversation);
+    const id = randomUUID().replaceAll('-', '');
+    const completion = { ...turn, id, model, inputTokens: tokensIn(body), outputTokens: tokensIn(turn) };
+    if (conversation.stream) sendEvents(response, protocol.events(completion, body));
+    else send(response, 200, protocol.whole(completion));
+  }
+
+  const server = createServer((request, response) => {
+    const [path = ''] = (request.url ?? '').split('?');
+    const protocol = request.method === 'POST' ? PROTOCOLS.get(path) : undefined;
+    if (!protocol) return send(response, 404, anthropicMessages.error(404, 'There is no such route.'));
+    // 400 for a faulty script too, because a CLI would retry a 500 for minutes.
+    answer(request, response, path, protocol).catch((error: unknown) => {
+      send(response, 400, protocol.error(400, String(error)));
+    });
+  });
+  // Closing an idle connection races with a client that is about to use it.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    calls,
+    intercept: (rule) => intercepts.add(rule),
+    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+  };
+}
+
+function nextTurn(script: Script, brief: Brief | null, { tools, toolResults }: Conversation): Turn {
+  if (!brief || tools.length === 0) return { text: 'This is a scripted model.' };
+  const step = script(brief, toolResults)[toolResults.length];
+  return step ? turnFor(step, tools) : { text: 'Done.' };
+}
+
+function tokensIn(value: unknown): number {
+  return Math.ceil(JSON.stringify(value).length / 4);
+}
+
+function send(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+}
+
+function sendEvents(response: ServerResponse, events: StreamEvent[]): void {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const event of events) {
+    if (typeof event === 'string') response.write(`data: ${event}\n\n`);
+    else response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}

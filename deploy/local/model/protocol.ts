@@ -1,0 +1,39 @@
+// What every wire protocol has to provide.
+import { z } from 'zod';
+import type { Turn } from './turn.js';
+
+export interface Conversation {
+  model: string;
+  stream: boolean;
+  tools: string[];
+  /** Everything that the user said, without tool results. */
+  prompt: string;
+  toolResults: string[];
+}
+
+export interface Completion extends Turn {
+  id: string;
+  model: string;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** An event is named after its `type`, if it has one. A string is sent as it is. */
+export type StreamEvent = ({ type?: string } & Record<string, unknown>) | string;
+
+export interface Protocol {
+  read(body: unknown): Conversation;
+  whole(completion: Completion): object;
+  events(completion: Completion, body: unknown): StreamEvent[];
+  error(status: number, message: string): object;
+}
+
+export const requestBasics = z.object({ model: z.string(), stream: z.boolean().default(false) });
+
+/** All three protocols give text as a string or as a list of parts. */
+export const textContent = z
+  .union([z.string(), z.array(z.object({ text: z.string().optional() }))])
+  .nullish()
+  .transform((content) =>
+    Array.isArray(content) ? content.flatMap((part) => part.text ?? []).join('\n') : (content ?? ''),
+  );
