@@ -4,7 +4,6 @@ import { mkdir } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
-import { msToTs } from '@temporalio/common';
 import { UserError } from '../../domain/user-error.js';
 import { spawnServer } from './server-process.js';
 import { findTemporal, type ToolOptions } from './tools.js';
@@ -26,6 +25,7 @@ export interface EmbeddedTemporal {
 
 const LOOPBACK = '127.0.0.1';
 const TRIES = 3;
+const YEAR_IN_SECONDS = 365 * 24 * 60 * 60;
 
 const FLAGS = {
   // The exclusive lock keeps a second server off the file, and the kernel drops it however the first one ends.
@@ -96,7 +96,8 @@ async function checkedPort(wanted: number | undefined, user: string): Promise<nu
 async function keepHistoryForAYear(address: string): Promise<void> {
   const connection = await Connection.connect({ address, connectTimeout: '1m' });
   try {
-    const config = { workflowExecutionRetentionTtl: msToTs('365 days') };
+    // The generated type asks for a Long, and the encoder takes a plain number as well.
+    const config = { workflowExecutionRetentionTtl: { seconds: YEAR_IN_SECONDS as never } };
     await connection.workflowService.updateNamespace({ namespace: 'default', config });
   } finally {
     await connection.close();

@@ -57,23 +57,30 @@ export async function startScriptedModel(options: { apiKey: string; script?: Scr
     calls.push(call);
 
     if (headers['x-api-key'] !== apiKey && headers.authorization !== `Bearer ${apiKey}`) {
-      return fail(401, 'The API key is not valid.');
+      fail(401, 'The API key is not valid.');
+      return;
     }
     const status = await intercepts.apply(call);
-    if (status !== undefined) return fail(status, `The scripted model was told to answer ${status}.`);
-    if (path === COUNT_TOKENS) return send(response, 200, { input_tokens: tokensIn(body) });
+    if (status !== undefined) {
+      fail(status, `The scripted model was told to answer ${status}.`);
+      return;
+    }
 
     const turn = nextTurn(script, brief, conversation);
     const id = randomUUID().replaceAll('-', '');
     const completion = { ...turn, id, model, inputTokens: tokensIn(body), outputTokens: tokensIn(turn) };
-    if (conversation.stream) sendEvents(response, protocol.events(completion, body));
+    if (path === COUNT_TOKENS) send(response, 200, { input_tokens: completion.inputTokens });
+    else if (conversation.stream) sendEvents(response, protocol.events(completion, body));
     else send(response, 200, protocol.whole(completion));
   }
 
   const server = createServer((request, response) => {
     const [path = ''] = (request.url ?? '').split('?');
     const protocol = request.method === 'POST' ? PROTOCOLS.get(path) : undefined;
-    if (!protocol) return send(response, 404, anthropicMessages.error(404, 'There is no such route.'));
+    if (!protocol) {
+      send(response, 404, anthropicMessages.error(404, 'There is no such route.'));
+      return;
+    }
     // 400 for a faulty script too, because a CLI would retry a 500 for minutes.
     answer(request, response, path, protocol).catch((error: unknown) => {
       send(response, 400, protocol.error(400, String(error)));

@@ -1,0 +1,33 @@
+// The only model routes that the broker forwards, and what it knows of each.
+
+export type ProviderId = 'anthropic' | 'openai';
+
+export const PROVIDERS = {
+  anthropic: {
+    name: 'The Anthropic API',
+    settings: { key: 'ANTHROPIC_API_KEY', url: 'ANTHROPIC_BASE_URL' },
+    credentials: (key: string): Record<string, string> => ({ 'x-api-key': key }),
+    headers: /^(accept|user-agent|anthropic-version|anthropic-beta|x-app|x-claude-code-session-id)$/,
+  },
+  openai: {
+    name: 'The OpenAI API',
+    settings: { key: 'OPENAI_API_KEY', url: 'OPENAI_BASE_URL' },
+    credentials: (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` }),
+    headers: /^(accept|user-agent|openai-beta|originator|session[-_]id)$/,
+  },
+};
+
+export interface ModelRoute {
+  provider: ProviderId;
+  /** Under the provider's base URL. */
+  path: string;
+  /** The price table's name for this route's way of counting. Null for a route that costs nothing. */
+  flavor: 'default' | 'responses' | 'chat' | null;
+}
+
+export const MODEL_ROUTES = new Map<string, ModelRoute>([
+  ['/anthropic/v1/messages', { provider: 'anthropic', path: '/v1/messages', flavor: 'default' }],
+  ['/anthropic/v1/messages/count_tokens', { provider: 'anthropic', path: '/v1/messages/count_tokens', flavor: null }],
+  ['/openai/v1/responses', { provider: 'openai', path: '/responses', flavor: 'responses' }],
+  ['/openai/v1/chat/completions', { provider: 'openai', path: '/chat/completions', flavor: 'chat' }],
+]);
