@@ -47,7 +47,9 @@ export async function startBroker(options) {
   async function open(method, path, body, headers = {}) {
     const outgoing = request({ socketPath: broker.socket, method, path, headers });
     outgoing.end(typeof body === 'object' ? JSON.stringify(body) : body);
-    return (await once(outgoing, 'response'))[0];
+    // A reply can overtake the last write, which would fail if the test then closed the broker.
+    const [[reply]] = await Promise.all([once(outgoing, 'response'), once(outgoing, 'finish')]);
+    return reply;
   }
 
   async function send(method, path, body, headers) {
