@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { access, mkdir, mkdtemp, readdir, rm, stat, symlink } from 'node:fs/promises';
+import { access, lstat, mkdir, mkdtemp, readdir, rm, stat, symlink } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 
 /** Puts a program somewhere under the empty `folder`, and returns its path. */
@@ -30,9 +30,11 @@ export async function installOnce(cacheDir: string, name: string, install: Insta
   const installs = resolve(cacheDir, 'installs', name);
   await mkdir(bin, { recursive: true });
   await mkdir(installs, { recursive: true });
+  // A link whose program was deleted would stand in the way. It is looked for first, so that a link which another
+  // installer publishes between the two looks is not taken for such a one.
+  const wasLinked = await lstat(link).catch(() => null);
   if (await isProgram(link)) return link;
-  // A link whose program was deleted would stand in the way.
-  await rm(link, { force: true });
+  if (wasLinked) await rm(link, { force: true });
   await removeAbandoned(installs);
 
   const folder = await mkdtemp(join(installs, 'v-'));
