@@ -1,0 +1,95 @@
+import { execa, type Options } from 'execa';
+import { MINUTE } from '../../domain/duration.js';
+import { UserError } from '../../domain/user-error.js';
+
+export interface Remote {
+  url: string;
+  token: (fresh: boolean) => Promise<string>;
+}
+
+export interface GitOptions extends Pick<Options, 'input'> {
+  env?: Record<string, string>;
+  /** Exit codes besides 0 that are an answer rather than a failure. */
+  answers?: number[];
+  /** Appends standard output to this file. */
+  appendTo?: string;
+}
+
+export class GitError extends Error {}
+
+/** The remote understood the push and said no. */
+export class PushRefused extends UserError {}
+
+const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]/;
+
+/** Runs git with none of the machine's own configuration, hooks or credentials. */
+export class Git {
+  /** `env` is the little that git needs from the machine: the PATH, proxies and certificates. */
+  constructor(
+    private readonly env: Record<string, string>,
+    private readonly gitDir?: string,
+  ) {}
+
+  in(gitDir: string): Git {
+    return new Git(this.env, gitDir);
+  }
+
+  async run(args: string[], { env, input, answers = [], appendTo }: GitOptions = {}): Promise<{ text: string; code: number }> {
+    const result = await execa('git', ['-c', 'core.quotePath=false', '-c', 'gc.autoDetach=false', ...args], {
+      cwd: this.gitDir ?? '/',
+      extendEnv: false,
+      env: {
+        ...this.env,
+        ...(this.gitDir && { GIT_DIR: this.gitDir }),
+        GIT_CONFIG_GLOBAL: '/dev/null',
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_TERMINAL_PROMPT: '0',
+        GIT_LITERAL_PATHSPECS: '1',
+        GIT_HTTP_LOW_SPEED_LIMIT: '1',
+        GIT_HTTP_LOW_SPEED_TIME: '120',
+        LC_ALL: 'C',
+        ...env,
+      },
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      ...(appendTo && { stdout: { file: appendTo, append: true }, buffer: { stdout: false } }),
+      stripFinalNewline: false,
+      timeout: 30 * MINUTE,
+      reject: false,
+    });
+    const [text, errors] = [result.stdout, result.stderr].map((output) => (typeof output === 'string' ? output : ''));
+    if (result.isMaxBuffer) throw new UserError(`git ${args[0]} printed more than 100 MB: the change is too large.`);
+    const code = result.exitCode ?? -1;
+    if (code === 0 || answers.includes(code)) return { text: text ?? '', code };
+    const said = `${errors}\n${args[0] === 'push' ? text : ''}`.trim().slice(-2000);
+    throw new GitError(`git ${args[0]} failed: ${said || (result.shortMessage ?? '')}`);
+  }
+
+  async line(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).text.trim();
+  }
+
+  /** The token travels in the environment, so it is in no URL, file or list of processes. */
+  async talk(remote: Remote, args: string[]): Promise<string> {
+    const attempt = async (fresh: boolean): Promise<string> => {
+      const basic = Buffer.from(`x-access-token:${await remote.token(fresh)}`).toString('base64');
+      const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'http.extraHeader', GIT_CONFIG_VALUE_0: `Authorization: Basic ${basic}` };
+      return this.line(args, { env });
+    };
+    const unauthorised = (error: unknown): error is GitError => error instanceof GitError && NOT_AUTHORISED.test(error.message);
+    try {
+      return await attempt(false).catch((error: unknown) => (unauthorised(error) ? attempt(true) : Promise.reject(error as Error)));
+    } catch (error) {
+      if (!unauthorised(error)) throw error;
+      throw args[0] === 'push'
+        ? new PushRefused('GitHub refused the push. It needs the permission `contents: write`.')
+        : new UserError(`GitHub refused to let Drover read the repository. It needs the permission contents: read.`);
+    }
+  }
+
+  /** Where these refs point now. Unlike the API, git never answers with an old value. */
+  async remoteRefs(remote: Remote, refs: string[]): Promise<Map<string, string>> {
+    const listing = await this.talk(remote, ['ls-remote', remote.url, ...refs]);
+    const pairs = listing.split('\n').map((line) => line.split('\t') as [string, string]);
+    return new Map(pairs.filter(([, ref]) => refs.includes(ref)).map(([sha, ref]) => [ref, sha]));
+  }
+}

@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import pLimit from 'p-limit';
+import { UserError } from '../../domain/user-error.js';
+import { type Git, GitError, PushRefused, type Remote } from './git.js';
+
+export interface Committer {
+  name: string;
+  email: string;
+}
+
+/** One bare repository for each repository that a host has worked on. No sandbox can write to them. */
+export class Mirrors {
+  private readonly opened = new Map<number, Promise<Mirror>>();
+
+  constructor(
+    private readonly git: Git,
+    private readonly folder: string,
+  ) {}
+
+  of(repoId: number): Promise<Mirror> {
+    const mirror = this.opened.get(repoId) ?? this.open(repoId);
+    this.opened.set(repoId, mirror);
+    mirror.catch(() => this.opened.delete(repoId));
+    return mirror;
+  }
+
+  private async open(repoId: number): Promise<Mirror> {
+    const gitDir = join(this.folder, `${repoId}.git`);
+    await mkdir(gitDir, { recursive: true });
+    const git = this.git.in(gitDir);
+    await git.run(['init', '--quiet', '--bare', '--template=']);
+    return new Mirror(git);
+  }
+}
+
+export class Mirror {
+  /** Two fetches of one ref would fight over its lock. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(readonly git: Git) {}
+
+  /** Fetches those of the refs that exist, and says where each points. */
+  async fetch(remote: Remote, refs: string[]): Promise<Map<string, string>> {
+    const heads = await this.git.remoteRefs(remote, refs);
+    await this.inTurn(async () => {
+      const have = await this.git.line(['for-each-ref', '--format=%(objectname)', ...refs.map(localName)]);
+      const specs = [...heads].filter(([, sha]) => !have.includes(sha)).map(([ref]) => `+${ref}:${localName(ref)}`);
+      if (specs.length > 0) await this.git.talk(remote, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', remote.url, ...specs]);
+    });
+    return heads;
+  }
+
+  async has(sha: string): Promise<boolean> {
+    return (await this.git.run(['cat-file', '-e', sha], { answers: [1] })).code === 0;
+  }
+
+  async contains(descendant: string, ancestor: string): Promise<boolean> {
+    if (descendant === ancestor) return true;
+    return (await this.git.run(['merge-base', '--is-ancestor', ancestor, descendant], { answers: [1] })).code === 0;
+  }
+
+  /** A commit that holds both and descends from `head`, so that pushing it moves the branch forward. Null on a conflict. */
+  async onto(head: string, work: string, { name, email }: Committer): Promise<string | null> {
+    if (await this.contains(work, head)) return work;
+    if (await this.contains(head, work)) return head;
+    const merge = await this.git.run(['merge-tree', '--write-tree', '--allow-unrelated-histories', head, work], { answers: [1] });
+    if (merge.code !== 0) return null;
+    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+    const message = 'Merge work that was made while the branch moved';
+    return this.git.line(['commit-tree', merge.text.trim(), '-p', head, '-p', work, '-m', message], { env });
+  }
+
+  /** A bundle is a list of refs and then a pack. Writing the list here spares the mirror refs that runs would share. */
+  async writeBundle(file: string, refs: Record<string, string>): Promise<void> {
+    const header = Object.entries(refs).map(([ref, sha]) => `${sha} ${ref}\n`);
+    await writeFile(file, `# v2 git bundle\n${header.join('')}\n`);
+    const input = `${Object.values(refs).join('\n')}\n`;
+    await this.git.run(['pack-objects', '--quiet', '--revs', '--delta-base-offset', '--stdout'], { input, appendTo: file });
+  }
+
+  /** Takes in what a sandbox made. `git fetch` checks a bundle's objects only from git 2.46 on; `index-pack` always can. */
+  async readBundle(file: string, ref: string): Promise<string> {
+    const [header = ''] = (await text(createReadStream(file, { end: 65_535, encoding: 'latin1' }))).split('\n\n');
+    const sha = header.split('\n').find((line) => line.slice(41) === ref)?.slice(0, 40);
+    if (!sha || !/^[0-9a-f]{40}$/.test(sha)) throw new UserError('The run returned a bundle that names no commit.');
+    try {
+      await this.git.run(['index-pack', '--strict', '--fix-thin', '--stdin'], { input: createReadStream(file, { start: header.length + 2 }) });
+      return await this.git.line(['rev-parse', '--verify', `${sha}^{commit}`]);
+    } catch (error) {
+      if (!(error instanceof GitError) || error.message.includes('No space left')) throw error;
+      throw new UserError(`The run returned commits that git does not accept. ${error.message}`);
+    }
+  }
+
+  /** Keeps a commit from being collected as garbage. */
+  async keep(name: string, sha: string): Promise<void> {
+    await this.git.run(['update-ref', `refs/kept/${name}`, sha]);
+  }
+
+  /** Fast-forward only: there is no way to ask for force. */
+  async push(remote: Remote, sha: string, branch: string): Promise<void> {
+    try {
+      await this.git.talk(remote, ['push', '--porcelain', remote.url, `${sha}:refs/heads/${branch}`]);
+    } catch (error) {
+      const why = error instanceof GitError && /\[remote rejected\] \((.*)\)/.exec(error.message)?.[1];
+      // Losing a race for the branch is no refusal. The next try merges onto the new head.
+      if (!why || /failed to update ref|cannot lock ref/.test(why)) throw error;
+      const permission = why.includes('workflow') ? ' It needs the permission `workflows: write`, or for a token the `workflow` scope.' : '';
+      throw new PushRefused(`GitHub refused the push: ${why}.${permission}`);
+    }
+  }
+
+  /** The contents of those of the files that a commit has at its root. */
+  async rootFiles(sha: string, names: string[]): Promise<Map<string, string>> {
+    const listing = await this.git.line(['ls-tree', sha, '--', ...names]);
+    const files = [...listing.matchAll(/^100\d+ blob (\w+)\t(.+)$/gm)];
+    const read = files.map(async ([, blob = '', name = '']) => [name, (await this.git.run(['cat-file', 'blob', blob])).text] as const);
+    return new Map(await Promise.all(read));
+  }
+}
+
+/** Hashed, because `fix` and `fix/ui` cannot both be refs, and a remote can have one after the other. */
+function localName(ref: string): string {
+  return `refs/fetched/${createHash('sha1').update(ref).digest('hex')}`;
+}

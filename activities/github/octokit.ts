@@ -1,0 +1,97 @@
+import { Octokit as Core } from '@octokit/core';
+import { paginateRest } from '@octokit/plugin-paginate-rest';
+import { RequestError } from '@octokit/request-error';
+import { LRUCache } from 'lru-cache';
+import { SECOND } from '../../domain/duration.js';
+import { classify, isRefusal, rateLimitFrom, Refusal } from './errors.js';
+import type { Token } from './identity.js';
+import { Pacer } from './pacer.js';
+
+// No retry plugin: it resends writes. A later version of the API drops fields that Drover reads.
+const Plugged = Core.plugin(paginateRest).defaults({ userAgent: 'drover' });
+export const API_VERSION = { 'x-github-api-version': '2022-11-28' };
+export type Octokit = InstanceType<typeof Plugged>;
+
+/** GitHub gives a request up after 10 s, so by this time a write has either landed or never will. */
+export const REQUEST_TIMEOUT = 15 * SECOND;
+
+export interface TransportOptions {
+  apiUrl: string;
+  writeSpacingMs: number;
+  /** Aborts the caller's requests once its work may have been handed to someone else. */
+  abortSignal?: () => AbortSignal | undefined;
+}
+
+type Reply = Awaited<ReturnType<Octokit['request']>>;
+type Call = ReturnType<Octokit['request']['endpoint']['merge']> & { query?: string };
+
+/** What every request shares: pacing, conditional reads, token renewal and errors that are safe to show. */
+export class Transport {
+  private readonly pacers = new Map<string, Pacer>();
+  private readonly replies = new LRUCache<string, Reply>({
+    maxSize: 64_000_000,
+    sizeCalculation: (reply) => JSON.stringify(reply).length,
+  });
+
+  constructor(readonly options: TransportOptions) {}
+
+  connect(who: { name: string; mints: boolean }, token: (fresh: boolean) => Promise<Token>): Octokit {
+    const octokit = new Plugged({ baseUrl: this.options.apiUrl });
+    octokit.hook.wrap('request', async (request, call: Call) => {
+      const send = async (fresh: boolean): Promise<Reply> => {
+        const { value, limitKey } = await token(fresh);
+        const write = call.query === undefined ? call.method !== 'GET' : call.query.trimStart().startsWith('mutation');
+        const key = `${limitKey} ${octokit.request.endpoint.parse(call).url}`;
+        return this.pacer(limitKey).send(write, () =>
+          this.exchange(call, key, value, async () => request(call as Parameters<typeof request>[0])).catch((error: unknown) => {
+            throw classify(error, who.name, write);
+          }),
+        );
+      };
+      try {
+        return await send(false);
+      } catch (error) {
+        // The token may have expired, or been minted before a permission was granted.
+        if (!who.mints || !isRefusal(error, 401, 403)) throw error;
+        return send(true).catch((again: unknown) => {
+          // A token that was minted a moment ago may not have reached all of GitHub yet.
+          throw isRefusal(again, 401) ? new Error(again.message) : again;
+        });
+      }
+    });
+    return octokit;
+  }
+
+  private pacer(key: string): Pacer {
+    const pacer = this.pacers.get(key) ?? new Pacer(this.options.writeSpacingMs);
+    this.pacers.set(key, pacer);
+    return pacer;
+  }
+
+  private async exchange(call: Call, key: string, token: string, send: () => Promise<Reply>): Promise<Reply> {
+    const cached = call.method === 'GET' ? this.replies.get(key) : undefined;
+    const signals = [AbortSignal.timeout(REQUEST_TIMEOUT), this.options.abortSignal?.()].filter((it) => it !== undefined);
+    Object.assign(call.headers, API_VERSION, { authorization: `Bearer ${token}` });
+    if (cached) call.headers['if-none-match'] = cached.headers.etag;
+    call.request = { ...call.request, signal: AbortSignal.any(signals) };
+    try {
+      const reply = await send();
+      if (call.query !== undefined) checkGraphql(reply);
+      // The paging plugin rewrites the replies that it is given, so the cache keeps its own copy.
+      if (call.method === 'GET' && reply.headers.etag && typeof reply.data === 'object') this.replies.set(key, structuredClone(reply));
+      return reply;
+    } catch (error) {
+      if (!cached || !(error instanceof RequestError) || error.status !== 304) throw error;
+      return { ...structuredClone(cached), headers: { ...cached.headers, date: error.response?.headers.date } };
+    }
+  }
+}
+
+/** GraphQL reports failure inside a 200. This gives it the errors that REST would have had. */
+function checkGraphql({ data, headers }: Reply): void {
+  const [error] = (data as { errors?: { type?: string; message: string }[] }).errors ?? [];
+  if (!error) return;
+  if (error.type === 'RATE_LIMITED') throw rateLimitFrom(headers);
+  const status = { FORBIDDEN: 403, INSUFFICIENT_SCOPES: 403, NOT_FOUND: 404, UNPROCESSABLE: 422 }[error.type ?? ''];
+  throw status ? new Refusal(`GitHub refused a GraphQL call: ${error.message}`, status) : new Error(error.message);
+}

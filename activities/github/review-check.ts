@@ -1,0 +1,39 @@
+import { REVIEW_CHECK } from '../../domain/labels.js';
+import type { Repo } from '../../domain/subject.js';
+import { unless } from './errors.js';
+import type { Api, GitHub } from './github.js';
+
+export interface ReviewCheck {
+  sha: string;
+  state: 'pending' | 'success' | 'failure' | 'error';
+  title: string;
+}
+
+/**
+ * The orchestrator owns the check, because GitHub tells only a check's owner that Re-run was pressed. A personal token
+ * cannot make check runs, so it sets a commit status. False if that is not permitted: the check then never passes.
+ */
+export async function setReviewCheck(github: GitHub, repo: Repo, check: ReviewCheck): Promise<boolean> {
+  const set = github.usesApps ? setCheckRun : setStatus;
+  return (await unless([403], set(github.as('track', repo), check))) !== null;
+}
+
+async function setStatus({ octokit, at }: Api, { sha, state, title }: ReviewCheck): Promise<void> {
+  await octokit.request('POST /repos/{owner}/{repo}/statuses/{sha}', { ...at, sha, state, context: REVIEW_CHECK, description: title });
+}
+
+async function setCheckRun({ octokit, at }: Api, { sha, state, title }: ReviewCheck): Promise<void> {
+  const { data } = await octokit.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ...at, ref: sha, check_name: REVIEW_CHECK });
+  const [newest] = data.check_runs.filter(({ external_id }) => external_id === 'drover').sort((a, b) => Number(b.id) - Number(a.id));
+  if (newest?.output.title === title) return;
+
+  // A check run has no conclusion for an error, so its title says that.
+  const conclusion = state === 'success' ? ('success' as const) : ('failure' as const);
+  const progress = state === 'pending' ? { status: 'in_progress' as const } : { status: 'completed' as const, conclusion };
+  const fields = { ...at, ...progress, output: { title, summary: title } };
+  if (newest && newest.status !== 'completed') {
+    await octokit.request('PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}', { ...fields, check_run_id: Number(newest.id) });
+  } else {
+    await octokit.request('POST /repos/{owner}/{repo}/check-runs', { ...fields, name: REVIEW_CHECK, head_sha: sha, external_id: 'drover' });
+  }
+}

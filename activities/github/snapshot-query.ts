@@ -1,0 +1,152 @@
+// The GraphQL that reads a subject, and the shapes that it answers with.
+import { POLICY_PATHS } from '../../domain/policy-file.js';
+import type { Pull, Review } from '../../domain/snapshot.js';
+
+const ACTOR = '{ __typename login ... on User { databaseId } ... on Bot { databaseId } }';
+const POST = `id databaseId url body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}`;
+const EVENT = `id createdAt actor ${ACTOR}`;
+const EVENT_TYPES = 'LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT';
+const EVENTS = `__typename
+  ... on LabeledEvent { ${EVENT} label { name } }
+  ... on UnlabeledEvent { ${EVENT} label { name } }
+  ... on RenamedTitleEvent { ${EVENT} }`;
+const REVIEW_REQUEST = `... on ReviewRequestedEvent {
+  ${EVENT} requestedReviewer { ... on User { login } ... on Team { combinedSlug } }
+}`;
+
+/** The lists that can outgrow one page, as [extra arguments, fields]. They are read from the newest backwards. */
+export const LISTS = {
+  Issue: {
+    comments: ['', POST],
+    timelineItems: [`itemTypes: [${EVENT_TYPES}]`, EVENTS],
+  },
+  PullRequest: {
+    comments: ['', POST],
+    timelineItems: [`itemTypes: [${EVENT_TYPES}, REVIEW_REQUESTED_EVENT]`, `${EVENTS} ${REVIEW_REQUEST}`],
+    reviews: ['', `${POST} submittedAt state authorCanPushToRepository commit { oid }`],
+    reviewThreads: [
+      '',
+      `id path line originalLine isResolved comments(first: 100) { nodes { ${POST} pullRequestReview { databaseId } } }`,
+    ],
+  },
+} satisfies Record<string, Record<string, [string, string]>>;
+
+function list([name, [more, fields]]: [string, [string, string]], before = ''): string {
+  return `${name}(last: 100 ${before} ${more}) { pageInfo { hasPreviousPage startCursor } nodes { ${fields} } }`;
+}
+
+function discussion(type: keyof typeof LISTS): string {
+  return `id number url title body state createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}
+    userContentEdits(first: 100) { nodes { editedAt editor ${ACTOR} } }
+    labels(first: 100) { nodes { name } }
+    ${Object.entries(LISTS[type])
+      .map((entry) => list(entry))
+      .join('\n')}`;
+}
+
+export const SNAPSHOT_QUERY = `
+query Snapshot($repo: ID!, $issue: Int!, $withIssue: Boolean!, $branch: String!, $pull: Int!, $withPull: Boolean!) {
+  node(id: $repo) { ... on Repository {
+    nameWithOwner isPrivate defaultBranchRef { name }
+    ${POLICY_PATHS.map((path, index) => `policy${index}: object(expression: "HEAD:${path}") { ... on Blob { text } }`).join('\n')}
+    issue(number: $issue) @include(if: $withIssue) {
+      ${discussion('Issue')}
+      closedByPullRequestsReferences(first: 20) { nodes { number state headRefName isCrossRepository } }
+    }
+    pullRequests(headRefName: $branch, states: [OPEN], first: 100) @include(if: $withIssue) {
+      nodes { number isCrossRepository }
+    }
+    pullRequest(number: $pull) @include(if: $withPull) {
+      ${discussion('PullRequest')}
+      headRefName headRefOid baseRefName isCrossRepository isDraft
+      mergeable mergeStateStatus reviewDecision mergedAt mergeCommit { oid }
+    }
+  } }
+}`;
+
+export function earlierPageQuery(type: keyof typeof LISTS, entry: [string, [string, string]]): string {
+  return `query EarlierPage($id: ID!, $before: String!) {
+    node(id: $id) { ... on ${type} { page: ${list(entry, 'before: $before')} } }
+  }`;
+}
+
+export type ActorNode = { __typename: string; login: string; databaseId?: number } | null;
+
+export interface Page<Node> {
+  pageInfo: { hasPreviousPage: boolean; startCursor: string | null };
+  nodes: Node[];
+}
+
+interface Written {
+  id: string;
+  url: string;
+  body: string | null;
+  createdAt: string;
+  lastEditedAt: string | null;
+  author: ActorNode;
+  editor: ActorNode;
+}
+
+export interface PostNode extends Written {
+  databaseId: number;
+}
+
+export interface EventNode {
+  __typename: 'LabeledEvent' | 'UnlabeledEvent' | 'RenamedTitleEvent' | 'ReviewRequestedEvent';
+  id: string;
+  createdAt: string;
+  actor: ActorNode;
+  label?: { name: string };
+  requestedReviewer?: { login?: string; combinedSlug?: string } | null;
+}
+
+export interface DiscussionNode extends Written {
+  number: number;
+  title: string;
+  state: string;
+  userContentEdits: { nodes: { editedAt: string; editor: ActorNode }[] } | null;
+  labels: { nodes: { name: string }[] };
+  comments: Page<PostNode>;
+  timelineItems: Page<EventNode>;
+}
+
+export interface PullNode extends DiscussionNode {
+  headRefName: string;
+  headRefOid: string;
+  baseRefName: string;
+  isCrossRepository: boolean;
+  isDraft: boolean;
+  mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN';
+  mergeStateStatus: string;
+  reviewDecision: Pull['reviewDecision'];
+  mergedAt: string | null;
+  mergeCommit: { oid: string } | null;
+  reviews: Page<
+    PostNode & {
+      submittedAt: string | null;
+      state: Review['state'];
+      authorCanPushToRepository: boolean;
+      commit: { oid: string } | null;
+    }
+  >;
+  reviewThreads: Page<{
+    id: string;
+    path: string;
+    line: number | null;
+    originalLine: number | null;
+    isResolved: boolean;
+    comments: { nodes: (PostNode & { pullRequestReview: { databaseId: number } | null })[] };
+  }>;
+}
+
+type PullLink = Pick<PullNode, 'number' | 'state' | 'headRefName' | 'isCrossRepository'>;
+
+export interface RepositoryNode {
+  nameWithOwner: string;
+  isPrivate: boolean;
+  defaultBranchRef: { name: string } | null;
+  [policy: `policy${number}`]: { text?: string | null } | null;
+  issue?: DiscussionNode & { closedByPullRequestsReferences: { nodes: (PullLink | null)[] } | null };
+  pullRequests?: { nodes: Pick<PullLink, 'number' | 'isCrossRepository'>[] };
+  pullRequest?: PullNode;
+}

@@ -1,0 +1,151 @@
+// What an agent may ask for in `actions.json`.
+import { z } from 'zod';
+import { shorten } from './markers.js';
+import { inert, inertTitle } from './prose.js';
+import type { RunPhase } from './run-spec.js';
+
+/** After trimming. The actions travel in Temporal payloads, which should stay well under 512 KiB. */
+const MAX_TOTAL = 300_000;
+const MAX_ACTIONS = 200;
+const MAX_FINDINGS = 100;
+
+/** Long text is trimmed rather than refused, because the run that wrote it was paid for. */
+const prose = (length: number): z.ZodType<string, string> =>
+  z
+    .string()
+    .trim()
+    .transform((text) => inert(shorten(text, length)));
+const said = (length: number): z.ZodType<string, string> => z.string().trim().min(1, 'is empty').pipe(prose(length));
+
+const finding = z.object({
+  path: z
+    .string()
+    .min(1)
+    .max(1000)
+    .transform((path) => path.replace(/^\.\//, '')),
+  line: z.number().int().nonnegative(),
+  body: said(4000),
+  blocking: z.boolean().default(true),
+  repro: z.string().max(2000).optional(),
+  id: z.string().max(100).optional().describe('Only for an open finding that is still not fixed: its id.'),
+});
+const findings = z.array(finding).max(MAX_FINDINGS).default([]);
+const resolved = z.array(z.string().max(100)).default([]);
+
+const SCHEMAS = {
+  post_plan: z.object({ type: z.literal('post_plan'), body: said(60_000) }),
+  push_changes: z.object({
+    type: z.literal('push_changes'),
+    title: z
+      .string()
+      .transform((title) => inertTitle(shorten(title, 200)))
+      .optional(),
+    summary: prose(10_000).optional(),
+    testPlan: prose(5000).optional(),
+  }),
+  reply_thread: z.object({
+    type: z.literal('reply_thread'),
+    thread: z.string().max(200),
+    outcome: z.enum(['fixed', 'dismissed', 'escalated']),
+    body: said(10_000),
+  }),
+  post_comment: z.object({ type: z.literal('post_comment'), body: said(60_000) }),
+  escalate: z.object({ type: z.literal('escalate'), body: said(10_000) }),
+  post_review: z.object({ type: z.literal('post_review'), body: prose(60_000), findings }),
+  approve: z.object({ type: z.literal('approve'), body: prose(60_000), findings, resolved }),
+  request_changes: z.object({ type: z.literal('request_changes'), body: prose(60_000), findings, resolved }),
+};
+
+export type ActionType = keyof typeof SCHEMAS;
+export type Action = z.output<(typeof SCHEMAS)[ActionType]>;
+export type ActionOf<Type extends ActionType> = Extract<Action, { type: Type }>;
+export type ProposedFinding = z.output<typeof finding>;
+
+const ALLOWED: Record<RunPhase, ActionType[]> = {
+  plan: ['post_plan', 'escalate'],
+  execute: ['push_changes', 'reply_thread', 'post_comment', 'escalate'],
+  review: ['approve', 'request_changes', 'escalate'],
+  respond: ['push_changes', 'reply_thread', 'post_comment', 'escalate', 'post_review', 'approve', 'request_changes'],
+};
+
+const AT_MOST_ONE: ActionType[][] = [
+  ['post_plan'],
+  ['push_changes'],
+  ['escalate'],
+  ['post_review'],
+  ['approve', 'request_changes'],
+];
+
+export function answerSchema(phase: RunPhase): Record<string, unknown> {
+  const actions = z.array(z.union(ALLOWED[phase].map((type) => SCHEMAS[type])));
+  return z.toJSONSchema(z.object({ actions }), { io: 'input', target: 'draft-7' });
+}
+
+export interface ActionContext {
+  phase: RunPhase;
+  /** The threads that the agent was shown, by every name it may use for one. */
+  threads: Record<string, string>;
+  hasPullRequest: boolean;
+}
+
+class Mistake extends Error {}
+
+/** All of the list is good, or none of it is performed. `json` is null when the agent wrote no file. */
+export function readActions(json: string | null, context: ActionContext): { actions: Action[] } | { problem: string } {
+  try {
+    const actions = listIn(json).map((entry, index) => readAction(entry, `action ${index + 1}`, context));
+    checkTogether(actions, context.phase);
+    return { actions };
+  } catch (error) {
+    if (error instanceof Mistake) return { problem: shorten(error.message, 1000) };
+    throw error;
+  }
+}
+
+function listIn(json: string | null): unknown[] {
+  if (!json?.trim()) return [];
+  let value: unknown;
+  try {
+    // Models write null for a field that they mean to leave out.
+    value = JSON.parse(json, (_, field: unknown) => field ?? undefined);
+  } catch (error) {
+    throw new Mistake(`actions.json is not valid JSON: ${(error as Error).message}`);
+  }
+  const parsed = z.object({ actions: z.array(z.unknown()).max(MAX_ACTIONS) }).safeParse(value);
+  if (!parsed.success) throw new Mistake(`actions.json must be {"actions": […]}, with at most ${MAX_ACTIONS} actions`);
+  return parsed.data.actions;
+}
+
+function readAction(entry: unknown, where: string, { phase, threads, hasPullRequest }: ActionContext): Action {
+  const named = z.object({ type: z.string() }).safeParse(entry).data?.type;
+  if (named === undefined) throw new Mistake(`${where} has no type`);
+  if (!Object.hasOwn(SCHEMAS, named)) throw new Mistake(`${where} has the unknown type "${named}"`);
+  const type = named as ActionType;
+  if (!ALLOWED[phase].includes(type)) throw new Mistake(`${where} is ${type}, which the ${phase} phase may not take`);
+
+  const parsed = SCHEMAS[type].safeParse(entry);
+  if (!parsed.success) {
+    const details = parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+    throw new Mistake(`${where} (${type}): ${details.join('; ')}`);
+  }
+  const action = parsed.data;
+  if ('findings' in action && !hasPullRequest) throw new Mistake(`${where} is ${type}, but there is no pull request`);
+  if (action.type !== 'reply_thread') return action;
+  const thread = Object.hasOwn(threads, action.thread) ? threads[action.thread] : undefined;
+  if (!thread) throw new Mistake(`${where} replies to "${action.thread}", which is not one of the threads`);
+  return { ...action, thread };
+}
+
+function checkTogether(actions: Action[], phase: RunPhase): void {
+  if (actions.length === 0 && (phase === 'plan' || phase === 'review')) {
+    throw new Mistake(`the ${phase} run must answer with one of ${ALLOWED[phase].join(', ')}, and gave none`);
+  }
+  for (const types of AT_MOST_ONE) {
+    if (actions.filter(({ type }) => types.includes(type)).length > 1) {
+      throw new Mistake(`there is more than one ${types.join(' or ')}`);
+    }
+  }
+  if (JSON.stringify(actions).length > MAX_TOTAL) {
+    throw new Mistake(`the actions hold more than ${MAX_TOTAL} characters together`);
+  }
+}

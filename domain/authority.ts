@@ -1,0 +1,66 @@
+// Who did what to a subject, and whether they had the right to.
+import { hasName, sameName, WRITER_LABELS } from './labels.js';
+import type { Look } from './look.js';
+import type { Actor, Discussion, Snapshot, TimelineEvent, Trust } from './snapshot.js';
+
+/** The people whose access has to be looked up before the snapshot can be judged. Bots never have authority. */
+export function peopleIn({ subject, pull }: Snapshot, since: number): string[] {
+  const discussions = pull ? [subject, pull] : [subject];
+  const posts = [
+    ...discussions.flatMap(({ comments }) => comments.filter(({ at }) => at >= since)),
+    ...(pull ? [...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)] : []),
+  ];
+  const actors = [
+    ...posts.filter(({ marker }) => !marker).map(({ author }) => author),
+    ...discussions.flatMap(({ author, edits, events }) => [
+      author,
+      ...[...edits, ...events.filter(setByPeople)].map(({ actor }) => actor),
+    ]),
+  ];
+  return [...new Set(actors.flatMap((actor) => (actor && !actor.bot ? [actor.login] : [])))];
+}
+
+function setByPeople({ type, name }: TimelineEvent): boolean {
+  return type === 'review-requested' || hasName(Object.values(WRITER_LABELS), name);
+}
+
+export function trustIn(writers: string[], allowedActors: string[]): Trust {
+  return (actor: Actor) =>
+    actor !== null &&
+    !actor.bot &&
+    hasName(writers, actor.login) &&
+    (allowedActors.length === 0 || hasName(allowedActors, actor.login));
+}
+
+function lastEvent({ events }: Discussion, label: string): TimelineEvent | undefined {
+  return events.findLast(({ type, name }) => type !== 'review-requested' && sameName(name, label));
+}
+
+export function appliedLabel(discussion: Discussion, label: string, trust: Trust): Look['start'] {
+  const event = lastEvent(discussion, label);
+  if (!hasName(discussion.labels, label) || event?.type !== 'labeled') return null;
+  return { id: event.id, by: event.actor?.login ?? '', at: event.at, byWriter: trust(event.actor) };
+}
+
+/** A label that loosens a rule counts only from a writer. `agent:prepare` tightens one, so only a writer can lift it. */
+export function labelsIn({ subject, pull }: Snapshot, trust: Trust): Look['labels'] {
+  const discussions = pull ? [subject, pull] : [subject];
+  const fromWriter = (label: string): boolean => discussions.some((it) => appliedLabel(it, label, trust)?.byWriter);
+  const prepare = discussions.some((discussion) => {
+    const event = lastEvent(discussion, WRITER_LABELS.prepare);
+    return hasName(discussion.labels, WRITER_LABELS.prepare) || (event !== undefined && !trust(event.actor));
+  });
+  return {
+    prepare,
+    auto: fromWriter(WRITER_LABELS.auto),
+    bigOk: fromWriter(WRITER_LABELS.bigOk),
+    safetyOk: fromWriter(WRITER_LABELS.safetyOk),
+  };
+}
+
+export function strangerEdit({ edits }: Discussion, trust: Trust): Look['strangerEdit'] {
+  const untrusted = edits.filter(({ actor }) => !trust(actor));
+  const newest = untrusted.at(-1);
+  // GitHub's times have whole seconds, so the count tells two edits in one second apart.
+  return newest ? { id: `${untrusted.length}@${newest.at}`, at: newest.at } : null;
+}

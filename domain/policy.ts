@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { DURATION, toMilliseconds } from './duration.js';
+import { RUNTIMES } from './run-spec.js';
+
+const DURATION_HINT = 'expected a duration such as 30s, 10m, 2h or 7d';
+
+export const durationSchema = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT).transform(toMilliseconds);
+
+const text = z.string().trim().min(1, 'expected some text');
+const usd = z.number().positive();
+const count = z.number().int().nonnegative();
+const name = (pattern: RegExp, hint: string): z.ZodType<string, string> =>
+  text.regex(pattern, hint).transform((value) => value.replace(/^@/, ''));
+const login = name(/^@?[\w-]+$/, 'expected a GitHub login');
+
+/** People write one entry without the brackets. */
+function listOf<Item extends z.ZodType<string>>(item: Item): z.ZodType<string[]> {
+  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item));
+}
+
+// The schema's type is its definition, and spelling it out would only repeat that.
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type
+function agent(model: string, effort: 'medium' | 'high', budgetUsd: number, timeout: string) {
+  return z
+    .strictObject({
+      runtime: z.enum(RUNTIMES).default('claude-code'),
+      command: text.optional(),
+      model: text.regex(/^\w[\w.:/@[\]-]*$/, 'expected the name of a model').default(model),
+      effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).default(effort),
+      budgetUsd: usd.default(budgetUsd),
+      timeout: durationSchema.refine((ms) => ms > 0, 'expected more than 0s').prefault(timeout),
+    })
+    .refine((it) => it.runtime !== 'command' || it.command, {
+      path: ['runtime'],
+      message: 'the command runtime needs `command: <shell text>` beside it',
+    })
+    .refine((it) => it.runtime === 'command' || !it.command, {
+      path: ['command'],
+      message: 'a command runs only with `runtime: command`',
+    })
+    .refine((it) => it.runtime !== 'codex', { path: ['runtime'], message: 'the codex runtime is not built yet' })
+    .prefault({});
+}
+
+const ciRequest = z.union(
+  [
+    z.strictObject({ workflow: text }),
+    z.strictObject({ label: text }),
+    text.transform((value) => (/\.ya?ml$/.test(value) ? { workflow: value } : { label: value })),
+  ],
+  'expected `{ workflow: <file> }` or `{ label: <name> }`',
+);
+
+/** A repository's `.github/drover.yml`. Durations come out as milliseconds. */
+export const policySchema = z.strictObject({
+  mode: z.enum(['auto', 'prepare']).default('auto'),
+  mention: login.default('drover'),
+  baseBranch: text.nullable().default(null),
+  stack: text.refine((stack) => stack === 'auto', 'choosing a stack is not built yet').default('auto'),
+  setup: z.union([z.literal('auto'), listOf(text)], 'expected `auto` or a list of commands').default('auto'),
+  verify: listOf(text).default([]),
+  agents: z
+    .strictObject({
+      plan: agent('sonnet', 'medium', 1, '10m'),
+      execute: agent('sonnet', 'medium', 3, '30m'),
+      review: agent('opus', 'high', 3, '10m'),
+      respond: agent('sonnet', 'medium', 3, '30m'),
+    })
+    .prefault({}),
+  plan: z.strictObject({ approval: z.enum(['none', 'required']).default('none') }).prefault({}),
+  rounds: z.strictObject({ max: count.min(1).default(3), afterHumanReview: count.default(2) }).prefault({}),
+  ci: z
+    .strictObject({
+      appearWithin: durationSchema.prefault('10m'),
+      finishWithin: durationSchema.prefault('25m'),
+      settleFor: durationSchema.prefault('15s'),
+      reruns: count.default(1),
+      required: listOf(text).default([]),
+      request: ciRequest.nullable().default(null),
+    })
+    .prefault({}),
+  review: z
+    .strictObject({
+      start: z.enum(['with-ci', 'after-green']).default('with-ci'),
+      requestAs: listOf(name(/^@?[\w-]+(\/[\w.-]+)?$/, 'expected a login or `org/team`')).default([]),
+    })
+    .prefault({}),
+  gates: z
+    .strictObject({
+      maxAddedLines: count.default(300),
+      uncounted: listOf(text).default([]),
+      protectedPaths: listOf(text).default([]),
+    })
+    .prefault({}),
+  queue: z
+    .strictObject({
+      maxActive: count.min(1).default(3),
+      maxOpenPullRequests: count.min(1).default(20),
+      runsPerDay: count.default(50),
+      usdPerDay: z.number().nonnegative().default(50),
+      usdPerIssue: usd.default(20),
+    })
+    .prefault({}),
+  allowedActors: listOf(login).default([]),
+  vouch: z.enum(['none', 'unvouched', 'vouched']).default('none'),
+  merge: z
+    .strictObject({
+      auto: z.boolean().default(false),
+      method: z.enum(['squash', 'merge', 'rebase']).default('squash'),
+      watchFor: durationSchema.prefault('7d'),
+    })
+    .prefault({}),
+  supervise: z.strictObject({ enabled: z.boolean().default(false), readyLine: z.boolean().default(false) }).prefault({}),
+});
+
+export type Policy = z.output<typeof policySchema>;

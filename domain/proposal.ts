@@ -1,0 +1,72 @@
+// A run yields a proposal. Gates pass, hold or refuse it, and a held one is a packet.
+import type { Action, ActionOf, ActionType } from './actions.js';
+import type { Origin } from './look.js';
+import type { RunPhase } from './run-spec.js';
+
+/** Commits that wait in a host's mirror, and what the gates need to know about them. */
+export interface Commits {
+  sha: string;
+  /** Lines that the whole change adds to its base, without those that are not counted. */
+  added: number;
+  changed: number;
+  protectedPaths: string[];
+  /** Where a secret is, never what it is. */
+  secrets: { path: string; commit: string; kind: string }[];
+}
+
+/** Someone whose feedback a round took up. */
+export interface Reviewer {
+  login: string;
+  bot: boolean;
+}
+
+export interface Proposal {
+  /** The packet's id, and the stem of the key of everything that is posted for it. */
+  id: string;
+  /** The run that made it. The supervisor's fixed comments have none. */
+  run: string | null;
+  phase: RunPhase;
+  /** What it was made from. */
+  basis: { head: string | null; textHash: string };
+  actions: Action[];
+  commits: Commits | null;
+  /** The `path:line` of each finding that GitHub would accept as an inline comment. */
+  anchors: string[];
+  /** The threads that waited for an answer, and who opened each. */
+  due: { thread: string; reviewer: Reviewer | null }[];
+  /** The ids of the reviews that the run was to address. */
+  feedback: string[];
+  mention: Origin | null;
+  /** A writer asked for this work. Anything else on other people's pull requests is only ever prepared. */
+  requested: boolean;
+  approved: boolean;
+}
+
+export type Hold =
+  | { kind: 'approval' }
+  | { kind: 'plan-approval' }
+  | { kind: 'size'; added: number; limit: number }
+  | { kind: 'protected'; paths: string[] }
+  | { kind: 'refused'; why: string };
+
+export function actionOf<Type extends ActionType>(actions: Action[], ...types: Type[]): ActionOf<Type> | undefined {
+  return actions.find((action): action is ActionOf<Type> => (types as string[]).includes(action.type));
+}
+
+export function anchorOf({ path, line }: { path: string; line: number }): string {
+  return `${path}:${line}`;
+}
+
+/** Fills in what the agent left unsaid, and takes out what it may not have. */
+export function completeActions(phase: RunPhase, actions: Action[], changed: boolean): Action[] {
+  if (!changed) return actions.filter(({ type }) => type !== 'push_changes');
+  // An author's changes are its answer, unless it stopped to ask. One who only explains may have been experimenting.
+  const implied = actions.length === 0 || (phase === 'execute' && !actionOf(actions, 'escalate'));
+  if (!actionOf(actions, 'push_changes')) return implied ? [{ type: 'push_changes' }, ...actions] : actions;
+  // Nobody passes judgement on a head that they wrote: the words are kept, and the verdict is not.
+  return actions.map((action) =>
+    action.type === 'approve' || action.type === 'request_changes'
+      ? { type: 'post_review', body: action.body, findings: action.findings }
+      : action,
+  );
+}

@@ -1,0 +1,29 @@
+/** Shapes that are a credential and nothing else, so a commit that holds one is stopped. */
+export const CREDENTIALS = {
+  'GitHub token': /\b(?:gh[pousr]_[A-Za-z0-9._-]{36,}|github_pat_\w{22,})/g,
+  'model provider key': /\bsk-(?:(?:ant|proj)-[\w-]{20,}|[A-Za-z0-9]{40,})/g,
+  'AWS access key': /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/g,
+};
+
+/** Shapes that are often a credential, which is reason enough to leave them out of a log. */
+const LIKELY = [
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /\bnpm_[A-Za-z0-9]{36}/g,
+  /\bxox[abposr]-[A-Za-z0-9-]{10,}/g,
+  /\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/g,
+  /(?<=\bauthorization: (?:bearer|basic|token) )[\w.+/=-]{16,}/gi,
+  /(?<=:\/\/[^\s:/@"]{1,100}:)[^\s/@"]{1,600}(?=@)/g,
+];
+
+export type Redact = (text: string) => string;
+
+/** A very short value is a placeholder, and looking for it would match ordinary words. */
+export function worthHiding(secrets: readonly string[]): string[] {
+  return secrets.filter((secret) => secret.length >= 8);
+}
+
+/** Removes the credentials that Drover holds, and anything shaped like a well-known kind. */
+export function redactor(secrets: readonly string[]): Redact {
+  const hidden = [...worthHiding(secrets), ...Object.values(CREDENTIALS), ...LIKELY];
+  return (text) => hidden.reduce<string>((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+}

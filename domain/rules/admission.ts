@@ -1,0 +1,150 @@
+// The book of what a repository's subjects share: slots, the day's money and the merge lane.
+// Each subject reports the whole of its standing every time, so a repeated or lost report leaks nothing.
+import { dayOf } from '../duration.js';
+import type { Policy } from '../policy.js';
+import type { MergeSwitch, State } from '../state.js';
+import type { Subject } from '../subject.js';
+import { waits } from '../wording/reasons.js';
+
+export type Limits = Omit<Policy['queue'], 'usdPerIssue'>;
+
+export type Want =
+  | { kind: 'run'; usd: number; counted: boolean; needsSlot: boolean; limits: Limits }
+  | { kind: 'merge' };
+
+export interface Standing {
+  subject: Subject;
+  pull: number | null;
+  /** The commit whose CI it listens to. */
+  sha: string | null;
+  inWork: boolean;
+  awaitsPerson: boolean;
+  merging: boolean;
+  blockedBy: string[];
+  today: State['today'];
+  want: Want | null;
+  mergeSwitch: MergeSwitch | null;
+  /** The workflow is ending. */
+  gone: boolean;
+}
+
+export interface Entry extends Omit<Standing, 'today' | 'mergeSwitch' | 'gone'> {
+  slot: boolean;
+  lane: boolean;
+  /** It has been told that its turn has come, and has not asked again yet. */
+  called: boolean;
+}
+
+export interface Book {
+  entries: Record<string, Entry>;
+  day: string;
+  /** Outlives the entries: what a closed issue spent today still counts. */
+  spend: Record<string, { usd: number; runs: number }>;
+  /** Issues that a sweep has just started. They keep their place until they speak for themselves. */
+  expected: { numbers: number[]; until: number };
+  paused: boolean;
+  mergePause: { why: string; at: number } | null;
+}
+
+export type Answer = { granted: true } | { granted: false; why: string };
+
+export function emptyBook(): Book {
+  return { entries: {}, day: '', spend: {}, expected: { numbers: [], until: 0 }, paused: false, mergePause: null };
+}
+
+export function turnPage(book: Book, now: number): Book {
+  const day = dayOf(now);
+  const expected = now < book.expected.until ? book.expected : { numbers: [], until: 0 };
+  return { ...book, day, expected, spend: book.day === day ? book.spend : {} };
+}
+
+export function spentToday({ spend }: Book): { usd: number; runs: number } {
+  const add = (key: 'usd' | 'runs'): number => Object.values(spend).reduce((sum, tally) => sum + tally[key], 0);
+  return { usd: add('usd'), runs: add('runs') };
+}
+
+export function withoutEntry(book: Book, id: string): Book {
+  return { ...book, entries: Object.fromEntries(Object.entries(book.entries).filter(([key]) => key !== id)) };
+}
+
+/** Takes a subject's report, and grants what it wants if that can be had. */
+export function report(before: Book, id: string, standing: Standing, now: number): { book: Book; answer: Answer } {
+  const { today, mergeSwitch, gone, ...rest } = standing;
+  const turned = turnPage(before, now);
+  const old = turned.entries[id];
+  const entry: Entry = {
+    ...rest,
+    slot: old?.slot === true && rest.inWork,
+    lane: old?.lane === true && rest.merging,
+    called: false,
+  };
+  const tally = today.day === turned.day ? { usd: today.usd, runs: today.runs } : { usd: 0, runs: 0 };
+  // An issue that is about to ask for its first run has not spoken for its place yet.
+  const spoke = (number: number): boolean => number === rest.subject.number && (rest.want !== null || !rest.inWork);
+  const book: Book = {
+    ...turned,
+    entries: { ...turned.entries, [id]: entry },
+    spend: tally.usd + tally.runs > 0 || id in turned.spend ? { ...turned.spend, [id]: tally } : turned.spend,
+    expected: { ...turned.expected, numbers: turned.expected.numbers.filter((number) => !spoke(number)) },
+    mergePause: switched(turned.mergePause, mergeSwitch),
+  };
+  if (gone) return { book: withoutEntry(book, id), answer: { granted: true } };
+
+  const { want } = entry;
+  const why = obstacle(book, entry);
+  if (why !== null) return { book, answer: { granted: false, why } };
+  if (!want) return { book, answer: { granted: true } };
+  const run = want.kind === 'run' ? want : null;
+  const granted = { ...entry, want: null, slot: entry.slot || run?.needsSlot === true, lane: want.kind === 'merge' };
+  const reserved = { usd: tally.usd + (run?.usd ?? 0), runs: tally.runs + (run?.counted ? 1 : 0) };
+  return {
+    book: { ...book, entries: { ...book.entries, [id]: granted }, spend: { ...book.spend, [id]: reserved } },
+    answer: { granted: true },
+  };
+}
+
+function switched(pause: Book['mergePause'], change: MergeSwitch | null): Book['mergePause'] {
+  if (change?.to === 'paused') return { why: change.why, at: change.at };
+  // A comment's time has whole seconds.
+  return change && pause && change.at + 1000 > pause.at ? null : pause;
+}
+
+/** The workflows whose turn has come. */
+export function callable(book: Book): string[] {
+  return Object.entries(book.entries)
+    .filter(([, entry]) => entry.want && !entry.called && obstacle(book, entry) === null)
+    .map(([id]) => id);
+}
+
+function obstacle(book: Book, entry: Entry): string | null {
+  const { want } = entry;
+  if (!want) return null;
+  if (book.paused) return waits.paused;
+  const entries = Object.values(book.entries);
+  const ahead = entries.filter(({ subject }) => subject.number < entry.subject.number);
+  if (want.kind === 'merge') {
+    if (book.mergePause) return waits.mergePaused(book.mergePause.why);
+    const before = entries.find((other) => other.lane) ?? ahead.find((other) => other.want?.kind === 'merge') ?? entry;
+    return before === entry ? null : waits.mergeLane(before.subject.number);
+  }
+
+  const shortage = shortageFor(book, entry);
+  if (shortage !== null || !want.needsSlot || entry.slot) return shortage;
+  const free = want.limits.maxActive - entries.filter(({ slot }) => slot).length;
+  if (free <= 0) return waits.slots(want.limits.maxActive);
+  const waiting = ahead.filter((it) => it.want?.kind === 'run' && it.want.needsSlot && !it.slot && !shortageFor(book, it));
+  const expected = book.expected.numbers.filter((number) => number < entry.subject.number);
+  return free > waiting.length + expected.length ? null : waits.turn;
+}
+
+function shortageFor(book: Book, { want, slot, pull }: Entry): string | null {
+  if (want?.kind !== 'run') return null;
+  const { limits } = want;
+  const spent = spentToday(book);
+  const starting = want.needsSlot && !slot && pull === null;
+  // A plan is not counted, but is not worth paying for on a day that has no run left to follow it.
+  if ((want.counted || starting) && spent.runs >= limits.runsPerDay) return waits.runs(limits.runsPerDay);
+  if (limits.usdPerDay === 0 || spent.usd + want.usd > limits.usdPerDay + 1e-9) return waits.dollars(spent.usd, limits.usdPerDay, want.usd);
+  const open = Object.values(book.entries).filter(({ awaitsPerson }) => awaitsPerson).length;
+  return starting && open >= limits.maxOpenPullRequests ? waits.openPullRequests(open) : null;
+}

@@ -1,0 +1,53 @@
+import type { Ci, Failure } from '../ci.js';
+import type { Policy } from '../policy.js';
+import type { CiWatch } from '../state.js';
+
+export type CiResult =
+  | { kind: 'green'; flaked: string[] }
+  | { kind: 'red'; failing: string[] }
+  | { kind: 'conflicted' }
+  | { kind: 'undecided'; last: Ci; waitedMs: number };
+
+export type CiStep =
+  | { do: 'finish'; result: CiResult }
+  | { do: 'rerun'; failing: Failure[]; watch: CiWatch }
+  | { do: 'wait'; ms: number; what: string; watch: CiWatch };
+
+/** What to do about CI as it stands. `now` is when it was read, so no deadline passes on old news. */
+export function weighCi(watch: CiWatch, ci: Ci, rules: Policy['ci'], now: number): CiStep {
+  const waitedMs = Math.max(0, now - watch.since);
+  const until = (limit: number, what: string, otherwise: CiResult): CiStep =>
+    waitedMs >= limit
+      ? { do: 'finish', result: otherwise }
+      : { do: 'wait', ms: limit - waitedMs, what, watch: { ...watch, green: null } };
+  const undecided: CiResult = { kind: 'undecided', last: ci, waitedMs };
+
+  switch (ci.kind) {
+    case 'conflicted':
+      return { do: 'finish', result: { kind: 'conflicted' } };
+    case 'not-requested':
+    case 'unreadable':
+      return until(rules.appearWithin, 'CI to appear', undecided);
+    case 'pending':
+      return until(rules.finishWithin, 'CI to finish', ci.failing.length > 0 ? red(ci.failing) : undecided);
+    case 'green': {
+      const green = watch.green?.mark === ci.mark ? watch.green : { mark: ci.mark, since: now };
+      const quietMs = ci.required ? 0 : green.since + rules.settleFor - now;
+      if (quietMs > 0) return { do: 'wait', ms: quietMs, what: 'CI to stay green', watch: { ...watch, green } };
+      return { do: 'finish', result: { kind: 'green', flaked: [...new Set(watch.rerun.map(({ name }) => name))] } };
+    }
+    case 'red': {
+      const { failing } = ci;
+      // Just after a rerun GitHub still shows the failures that it is about to replace.
+      const replaced = failing.every(({ id }) => watch.rerun.some((old) => old.id === id));
+      if (replaced) return until(rules.appearWithin, 'the rerun to start', red(failing));
+      if (watch.reruns >= rules.reruns || failing.some(({ run }) => !run)) return { do: 'finish', result: red(failing) };
+      const rerun = [...watch.rerun, ...failing.map(({ id, name }) => ({ id, name }))];
+      return { do: 'rerun', failing, watch: { ...watch, since: now, reruns: watch.reruns + 1, rerun, green: null } };
+    }
+  }
+}
+
+export function red(failing: Failure[]): CiResult {
+  return { kind: 'red', failing: failing.map(({ name }) => name) };
+}

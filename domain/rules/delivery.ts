@@ -1,0 +1,153 @@
+// What follows from a proposal: held at a gate, or performed.
+import type { Look } from '../look.js';
+import { actionOf, type Hold, type Proposal, type Reviewer } from '../proposal.js';
+import type { Change, Phase, State } from '../state.js';
+import { holdReason, reasons } from '../wording/reasons.js';
+import { isAuthor, modeOf } from './mode.js';
+import { verdictOf } from './review-contract.js';
+import { purposeOf } from './run-outcome.js';
+import {
+  enter,
+  goBack,
+  makerOf,
+  needHuman,
+  newJoin,
+  withEffects,
+  withEscalation,
+  withHead,
+  withoutKept,
+  withRemark,
+} from './transitions.js';
+
+export interface Delivered {
+  kind: 'delivered';
+  /** The pull request, if commits were pushed to it. */
+  pushed: Change | null;
+  planUrl: string | null;
+  comments: string[];
+  reviewId: number | null;
+}
+
+export type Delivery =
+  | Delivered
+  /** GitHub would not take a write from any identity that may make it. */
+  | { kind: 'refused'; why: string; pushed: Change | null }
+  /** The branch is no longer one that these commits can go to. */
+  | { kind: 'stopped'; why: string; keep: boolean };
+
+/** In prepare mode a plan waits to be approved together with the change that follows it. */
+export function propose(state: State, look: Look, proposal: Proposal): State {
+  const plan = actionOf(proposal.actions, 'post_plan');
+  const carried = modeOf(look, true) === 'prepare' && look.policy.plan.approval === 'none';
+  if (plan && carried && !actionOf(proposal.actions, 'escalate')) {
+    const unposted = { textHash: proposal.basis.textHash, url: null, body: plan.body };
+    return enter({ ...state, plan: unposted }, { name: 'executing' });
+  }
+  const body = proposal.phase === 'execute' && proposal.actions.length > 0 ? state.plan?.body : null;
+  const actions = body ? [{ type: 'post_plan' as const, body }, ...proposal.actions] : proposal.actions;
+  return enter(state, { name: 'delivering', proposal: { ...proposal, actions } });
+}
+
+/** Waiting for approval is routine, and the status says it. Any other hold is a surprise, which calls for a comment. */
+export function hold(state: State, look: Look, proposal: Proposal, why: Hold): State {
+  const routine = why.kind === 'approval' || why.kind === 'plan-approval';
+  const key = `${proposal.id}-${why.kind}`;
+  const told = routine ? state : withEscalation(state, look, holdReason(why, proposal.id, state.subject), key);
+  return enter(told, { name: 'held', proposal, hold: why });
+}
+
+export function afterDelivery(state: State, look: Look, proposal: Proposal, delivery: Delivery): State {
+  if (delivery.kind === 'refused') {
+    const { why, pushed } = delivery;
+    // What did get through must not make the rest of the packet stale.
+    const rest = pushed ? { ...proposal, basis: { ...proposal.basis, head: pushed.head } } : proposal;
+    return hold(withPush(state, pushed), look, rest, { kind: 'refused', why });
+  }
+  if (delivery.kind === 'stopped') {
+    return needHuman(delivery.keep ? state : withoutKept(state, purposeOf(state)), look, delivery.why);
+  }
+  const done = record(state, proposal, delivery);
+  const escalated = proposal.actions.some(
+    (action) => action.type === 'escalate' || (action.type === 'reply_thread' && action.outcome === 'escalated'),
+  );
+  if (escalated) return asked(done, proposal);
+  switch (proposal.phase) {
+    case 'plan':
+      return afterPlan(done, look, proposal, delivery);
+    case 'execute':
+      return afterRound(done, look, proposal, delivery);
+    default:
+      return afterAnswer(done, look, proposal, delivery);
+  }
+}
+
+function record(state: State, proposal: Proposal, { pushed, planUrl, comments, reviewId }: Delivered): State {
+  const effects = { comments, ...(pushed && { pullRequest: pushed.number, head: pushed.head }), ...(reviewId && { reviewId }) };
+  const plan = state.plan && planUrl ? { ...state.plan, url: planUrl, body: null } : state.plan;
+  const performed = { ...withEffects(withRemark(state, 'mention', null), proposal.run, effects), plan, rejection: null };
+  return withPush(performed, pushed);
+}
+
+function withPush(state: State, pushed: Change | null): State {
+  if (!pushed) return state;
+  const moved = withHead({ ...withoutKept(state, purposeOf(state)), pushed: pushed.head }, pushed.head);
+  return { ...moved, change: pushed };
+}
+
+/** The agent's question is already posted. It used no round, and a writer's reply takes the same phase up again. */
+function asked(state: State, proposal: Proposal): State {
+  const interrupted = state.suspended.at(-1);
+  if (interrupted && interrupted.name !== 'idle') return goBack(state);
+  const resume: Phase = makerOf(proposal);
+  return enter({ ...state, suspended: [] }, { name: 'needs-human', cause: 'question', why: reasons.question, resume });
+}
+
+function afterPlan(state: State, look: Look, proposal: Proposal, { planUrl }: Delivered): State {
+  if (look.policy.plan.approval === 'required' && !proposal.approved) {
+    return hold(state, look, proposal, { kind: 'plan-approval' });
+  }
+  return enter({ ...state, plan: { textHash: proposal.basis.textHash, url: planUrl, body: null } }, { name: 'executing' });
+}
+
+function afterRound(state: State, look: Look, proposal: Proposal, { pushed }: Delivered): State {
+  const answered = (thread: string): boolean =>
+    proposal.actions.some((action) => action.type === 'reply_thread' && action.thread === thread);
+  const unanswered = proposal.due.filter(({ thread }) => !answered(thread));
+  // The reviewer checks its own findings against the diff, but only the author can answer a person.
+  const owed = unanswered.some(({ reviewer }) => reviewer !== null);
+  const addressed = owed ? [] : state.feedback.filter(({ id }) => proposal.feedback.includes(id));
+  const reviewers: Reviewer[] = [
+    ...state.toReRequest,
+    ...addressed.map(({ by }) => ({ login: by, bot: false })),
+    ...proposal.due.flatMap(({ thread, reviewer }) => (reviewer && answered(thread) ? [reviewer] : [])),
+  ];
+  const after: State = {
+    ...state,
+    feedback: state.feedback.filter((request) => !addressed.includes(request)),
+    toReRequest: [...new Map(reviewers.map((reviewer) => [reviewer.login, reviewer])).values()],
+  };
+  if (pushed) return { ...newJoin(after, 'loop', look.at), owed };
+
+  // Words alone can settle a round, but only if they answer everything, and CI was not what started it.
+  const spoke = proposal.actions.length > 0 && unanswered.length === 0 && (proposal.due.length > 0 || addressed.length > 0);
+  const broken = look.ci?.kind === 'red' || look.ci?.kind === 'conflicted';
+  if (!state.change || !spoke || broken) return needHuman(state, look, reasons.noChange(state));
+  const verdictStands = state.join?.verdict?.kind === 'approved';
+  return verdictStands ? enter({ ...after, owed: false }, { name: 'reviewing' }) : newJoin(after, 'loop', look.at);
+}
+
+function afterAnswer(state: State, look: Look, proposal: Proposal, { pushed }: Delivered): State {
+  const back = goBack(withoutKept(state, purposeOf(state)));
+  // The loop has work in hand, and will bring whatever head it ends with to a review.
+  if (['queued', 'planning', 'executing', 'held'].includes(back.phase.name)) return back;
+  if (pushed) {
+    const started = state.subject.kind === 'issue' && state.attempt === 0;
+    const author = started ? { ...back, attempt: 1, askedBy: proposal.mention?.by ?? null } : back;
+    return isAuthor(author) ? newJoin(author, 'loop', look.at) : enter(back, { name: 'idle' });
+  }
+  const joining = newJoin(back, 'request', look.at);
+  const verdict = verdictOf(proposal, state.findings, joining.serial);
+  if (!verdict || !joining.join) return back;
+  // A verdict on a head that has since moved is dropped, and the join has the new head reviewed.
+  return proposal.basis.head === joining.join.head ? { ...joining, join: { ...joining.join, verdict } } : joining;
+}

@@ -1,0 +1,119 @@
+// Where a verdict meets CI's result for the same commit.
+import type { Look } from '../look.js';
+import type { Reviewer } from '../proposal.js';
+import type { Change, Join, State, Verdict } from '../state.js';
+import { flakeNote, redPushFlag } from '../wording/pull-request.js';
+import { reasons, remarks } from '../wording/reasons.js';
+import type { CiResult } from './ci-wait.js';
+import { findingsAfter } from './review-contract.js';
+import { enter, nextRound, withEffects, withEscalation, withNotice, withoutApproval, withRemark } from './transitions.js';
+
+export type ReviewEvent = 'APPROVE' | 'REQUEST_CHANGES' | 'COMMENT';
+
+export interface JoinOutcome {
+  event: ReviewEvent;
+  next: 'approved' | 'unverified' | 'another-round';
+}
+
+export function decideJoin(verdict: Verdict['kind'], ci: CiResult['kind']): JoinOutcome {
+  if (verdict === 'changes') return { event: ci === 'green' ? 'REQUEST_CHANGES' : 'COMMENT', next: 'another-round' };
+  if (ci === 'green') return { event: 'APPROVE', next: 'approved' };
+  return { event: 'COMMENT', next: ci === 'undecided' ? 'unverified' : 'another-round' };
+}
+
+/** All that one join has to put on the pull request. */
+export interface Publication {
+  change: Change;
+  round: number;
+  key: string;
+  verdict: Verdict;
+  ci: CiResult;
+  /** Null when this join's review is already there. */
+  event: ReviewEvent | null;
+  /** The verdict was posted before, and this only adds the approval that a late green allows. */
+  late: boolean;
+  /** Findings whose threads are to be marked verified. */
+  verify: string[];
+  reRequest: Reviewer[];
+}
+
+export function publicationOf(state: State, join: Join, verdict: Verdict, ci: CiResult, look: Look): Publication | null {
+  if (!state.change) return null;
+  const { event } = decideJoin(verdict.kind, ci.kind);
+  const late = join.submitted > 0;
+  const checked = ci.kind === 'green' || (ci.kind === 'undecided' && look.policy.ci.appearWithin === 0);
+  const fixed = findingsAfter(state.findings, verdict).filter((finding) => finding.fixed);
+  return {
+    change: state.change,
+    round: state.round,
+    key: `review-${join.id}-${join.submitted}`,
+    verdict,
+    ci,
+    event: !late || (event === 'APPROVE' && !state.approval?.verified) ? event : null,
+    late,
+    verify: checked ? fixed.map(({ id }) => id) : [],
+    reRequest: checked && !state.owed ? state.toReRequest : [],
+  };
+}
+
+export interface Published {
+  review: { id: number; url: string; official: boolean } | null;
+  /** Things that could not be done, for the status. */
+  shortfalls: string[];
+}
+
+export function afterJoin(state: State, look: Look, publication: Publication, published: Published): State {
+  const { verdict, ci, change } = publication;
+  const { next } = decideJoin(verdict.kind, ci.kind);
+  const recorded = withFlakeNote(record(state, publication, published), publication);
+  if (next === 'another-round') return nextRound(withoutApproval(recorded), look);
+
+  const reviewId = published.review?.official ? published.review.id : (state.approval?.reviewId ?? null);
+  const approved = { ...recorded, approval: { head: change.head, verified: next === 'approved', reviewId } };
+  // The review has passed, but the author is not done while a person still waits for an answer.
+  if (state.owed || state.feedback.length > 0) return nextRound(approved, look);
+  if (ci.kind !== 'undecided') return enter(approved, { name: 'approved' });
+  const why = reasons.unverified(ci, look.policy.ci);
+  return enter(withEscalation(approved, look, why, `unverified-${change.head}`), { name: 'unverified', why });
+}
+
+function record(state: State, publication: Publication, { review, shortfalls }: Published): State {
+  const { verdict, ci, change, round, verify, reRequest } = publication;
+  const link = review && { attempt: state.attempt, round, url: review.url, verdict: verdict.kind, ci: ci.kind };
+  const judged = { pullRequest: change.number, head: change.head, ci: ci.kind, verdict: verdict.kind };
+  const author = state.runs.findLast(({ kind, result }) => kind !== 'review' && result.head === change.head);
+  const reviewed = withEffects(state, verdict.proposal.run, { ...judged, ...(review && { reviewId: review.id }) });
+  return {
+    ...withRemark(withEffects(reviewed, author?.id ?? null, judged), 'review', shortfalls.join(' ') || null),
+    join: state.join && { ...state.join, submitted: state.join.submitted + (review ? 1 : 0) },
+    findings: findingsAfter(state.findings, verdict).filter(({ id }) => !verify.includes(id)),
+    reviews: link ? [...state.reviews, link] : state.reviews,
+    toReRequest: reRequest.length > 0 ? [] : state.toReRequest,
+    rejection: null,
+    redPushes: ci.kind === 'green' ? [] : state.redPushes,
+  };
+}
+
+function withFlakeNote(state: State, { ci, change }: Publication): State {
+  if (ci.kind !== 'green' || ci.flaked.length === 0) return state;
+  const text = flakeNote(ci.flaked, change.head);
+  return withNotice(state, { key: `flake-${change.head}`, kind: 'post', number: change.number, text });
+}
+
+/** A draft decides nothing: it is its person's to change and submit. Its findings are kept for the recheck. */
+export function afterDraft(state: State, verdict: Verdict): State {
+  const findings = findingsAfter(state.findings, verdict).filter(({ fixed }) => !fixed);
+  const noted = withEffects(withRemark(state, 'review', remarks.draftStaged), verdict.proposal.run, { verdict: verdict.kind });
+  return enter({ ...noted, findings, rejection: null }, { name: 'idle' });
+}
+
+const RED_PUSHES_BEFORE_FLAG = 3;
+
+/** A person's red push is theirs to mend. Drover says so once, and only when it keeps happening. */
+export function afterRedPush(state: State, head: string, quiet: boolean): State {
+  if (!state.change || state.redPushes.includes(head)) return state;
+  const redPushes = [...state.redPushes, head].slice(0, RED_PUSHES_BEFORE_FLAG + 1);
+  const counted = { ...state, redPushes };
+  if (redPushes.length !== RED_PUSHES_BEFORE_FLAG || quiet) return counted;
+  return withNotice(counted, { key: `red-${head}`, kind: 'post', number: state.change.number, text: redPushFlag });
+}

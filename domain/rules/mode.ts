@@ -1,0 +1,34 @@
+import type { Look } from '../look.js';
+import type { Change, State } from '../state.js';
+
+/** Unrequested work on other people's pull requests is only prepared, unless a writer has labelled them `agent:auto`. */
+export function modeOf({ labels, policy }: Look, requested: boolean): 'auto' | 'prepare' {
+  if (labels.prepare) return 'prepare';
+  if (labels.auto) return 'auto';
+  return requested ? policy.mode : 'prepare';
+}
+
+/** Whether a writer asked for what the current phase is doing. */
+export function isRequested({ subject, phase, join }: State): boolean {
+  if (subject.kind === 'issue' || phase.name === 'responding') return true;
+  return 'proposal' in phase ? phase.proposal.requested : join?.origin === 'request';
+}
+
+/** Whether Drover is the author, and so answers findings and red CI with another round. */
+export function isAuthor({ subject, attempt, startEvent }: State): boolean {
+  return attempt > 0 && (subject.kind === 'issue' || startEvent !== null);
+}
+
+/** On an issue every head was approved or made unattended. Other people's checks are not Drover's to start or rerun. */
+export function drivesCi(state: State, look: Look): boolean {
+  return state.subject.kind === 'issue' || modeOf(look, isRequested(state)) === 'auto';
+}
+
+/** A merged pull request stays in the state, to be watched, but takes no more work. */
+export function openChange({ change, fates }: State): Change | null {
+  return fates.some(({ pull, how }) => pull === change?.number && how !== 'closed') ? null : change;
+}
+
+export function isTextVouchedFor({ text }: State, { strangerEdit }: Look): boolean {
+  return strangerEdit === null || strangerEdit.id === text.vouchedEdit;
+}

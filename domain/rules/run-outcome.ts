@@ -1,0 +1,96 @@
+// From a lease to a ledger row, and from a finished run to a proposal.
+import type { Action } from '../actions.js';
+import { dayOf } from '../duration.js';
+import { fingerprint } from '../fingerprint.js';
+import type { Proposal } from '../proposal.js';
+import { countsAsRun, type Lease, type RunRecord } from '../run-record.js';
+import type { Ending } from '../run-spec.js';
+import type { State } from '../state.js';
+import { isRequested } from './mode.js';
+
+export type RunEnding = Ending | { kind: 'bad-actions'; detail: string };
+
+/** What a host reports of a run that started. */
+export interface RunOutcome
+  extends Pick<RunRecord, 'durationMs' | 'turns' | 'usage' | 'chargedUsd' | 'deniedTools' | 'refusedHosts'>,
+    Pick<Proposal, 'basis' | 'commits' | 'anchors' | 'due'> {
+  ending: RunEnding;
+  actions: Action[];
+}
+
+export function packetId(seed: string): string {
+  return `p${fingerprint(seed)}`;
+}
+
+/** What kept commits are filed under, so that a mention's work never leaks into the loop's. */
+export function purposeOf({ phase }: State): string {
+  const mention = 'proposal' in phase ? phase.proposal.mention : 'mention' in phase ? phase.mention : null;
+  return mention?.id ?? 'loop';
+}
+
+/** The provider is busy or out of quota, which waiting can mend. */
+export function isProviderBusy(ending: RunEnding): boolean {
+  if (ending.kind !== 'provider-error') return false;
+  const { status, detail } = ending;
+  return status === null || status === 429 || status >= 500 || /quota|credit balance/i.test(detail);
+}
+
+/** The day's spend, as it stands with the live run's whole budget set aside. */
+export function tallyOf({ today, run }: State, now: number): State['today'] {
+  const day = dayOf(now);
+  const spent = today.day === day ? today : { day, usd: 0, runs: 0 };
+  if (!run || dayOf(run.startedAt) !== day) return spent;
+  return { day, usd: spent.usd + run.budgetUsd, runs: spent.runs + (countsAsRun(run.kind) ? 1 : 0) };
+}
+
+export function recordRun(state: State, lease: Lease, outcome: RunOutcome): State {
+  const { ending, durationMs, turns, usage, chargedUsd, deniedTools, refusedHosts, commits } = outcome;
+  const result = { actions: outcome.actions.map(({ type }) => type), pullRequest: state.change?.number };
+  const row = { ...lease, ending: ending.kind, durationMs, turns, usage, chargedUsd, deniedTools, refusedHosts, result };
+  const { day, usd, runs } = tallyOf({ ...state, run: null }, lease.startedAt);
+  const turnedAway = isProviderBusy(ending) && chargedUsd === 0;
+  const keep = commits && commits.secrets.length === 0;
+  return {
+    ...state,
+    run: null,
+    runs: [...state.runs, row],
+    spentUsd: state.spentUsd + chargedUsd,
+    today: { day, usd: usd + chargedUsd, runs: runs + (countsAsRun(lease.kind) && !turnedAway ? 1 : 0) },
+    kept: keep ? { ...state.kept, [purposeOf(state)]: commits.sha } : state.kept,
+  };
+}
+
+/** Nobody knows what a lost run cost, so the caps count all that it was allowed. */
+export function lostOutcome(lease: Lease, detail: string, now: number): RunOutcome {
+  return {
+    ending: { kind: 'lost', detail },
+    durationMs: now - lease.startedAt,
+    turns: null,
+    usage: { models: [], calls: 0, inputTokens: 0, outputTokens: 0, costUsd: null },
+    chargedUsd: lease.budgetUsd,
+    deniedTools: [],
+    refusedHosts: [],
+    basis: { head: null, textHash: '' },
+    commits: null,
+    anchors: [],
+    due: [],
+    actions: [],
+  };
+}
+
+export function proposalOf(state: State, lease: Lease, { basis, actions, commits, anchors, due }: RunOutcome): Proposal {
+  return {
+    id: packetId(lease.id),
+    run: lease.id,
+    phase: lease.kind === 'repro' ? 'review' : lease.kind,
+    basis,
+    actions,
+    commits,
+    anchors,
+    due,
+    feedback: lease.feedback,
+    mention: state.phase.name === 'responding' ? state.phase.mention : null,
+    requested: isRequested(state),
+    approved: false,
+  };
+}

@@ -1,0 +1,24 @@
+import type { Look } from '../look.js';
+import { isInWork, type State } from '../state.js';
+import type { Standing, Want } from './admission.js';
+import { isAuthor } from './mode.js';
+import { tallyOf } from './run-outcome.js';
+
+export function standingOf(state: State, look: Look, want: Want | null, now: number): Standing {
+  const { subject, phase, change, mergeWatch, mergeSwitch, suspended } = state;
+  const open = look.pull?.open === true && phase.name !== 'merged';
+  const inWork = isInWork(suspended.at(0) ?? phase);
+  return {
+    subject,
+    pull: change?.number ?? null,
+    sha: mergeWatch?.sha ?? (open && change ? change.head : null),
+    inWork,
+    awaitsPerson: open && subject.kind === 'issue' && isAuthor(state) && !inWork && phase.name !== 'merging',
+    merging: phase.name === 'merging' || mergeWatch !== null,
+    blockedBy: state.blockers.open,
+    today: tallyOf(state, now),
+    want,
+    mergeSwitch,
+    gone: false,
+  };
+}

@@ -1,0 +1,49 @@
+import type { ActionType } from './actions.js';
+import type { Ending, RunPhase, Runtime, Usage } from './run-spec.js';
+
+/** A `repro` run has no agent. It runs the commands of a reviewer's findings. */
+export type RunKind = RunPhase | 'repro';
+
+/** A run that holds a lease. It is recorded before it starts, so that every try finds the same sandbox. */
+export interface Lease {
+  id: string;
+  kind: RunKind;
+  attempt: number;
+  round: number;
+  host: string;
+  runtime: Runtime;
+  model: string;
+  budgetUsd: number;
+  startedAt: number;
+  /** The ids of the reviews that it is to address. Those that arrive later wait for the next run. */
+  feedback: string[];
+}
+
+/** One row of the ledger. */
+export interface RunRecord extends Lease {
+  ending: Ending['kind'] | 'bad-actions';
+  durationMs: number;
+  turns: number | null;
+  usage: Usage;
+  /** What the caps count: the cost, or an upper estimate where that is unknown. */
+  chargedUsd: number;
+  deniedTools: string[];
+  refusedHosts: string[];
+  /** Filled in as the run's proposal is performed and judged. */
+  result: RunEffects;
+}
+
+export interface RunEffects {
+  actions: ActionType[];
+  pullRequest?: number;
+  head?: string;
+  reviewId?: number;
+  comments?: string[];
+  ci?: string;
+  verdict?: string;
+}
+
+/** `runsPerDay` counts the runs that write code. */
+export function countsAsRun(kind: RunKind): boolean {
+  return kind === 'execute' || kind === 'respond';
+}

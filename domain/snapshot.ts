@@ -1,0 +1,99 @@
+// Everything that GitHub says about one subject, text included. It stays inside an activity: a workflow gets a `Look`.
+import type { Marker } from './markers.js';
+import type { PolicyFile } from './policy-file.js';
+import type { Repo } from './subject.js';
+
+/** Null stands for a deleted account. */
+export type Actor = { id: number; login: string; bot: boolean } | null;
+
+/** Whether this actor may start, steer and approve work. */
+export type Trust = (actor: Actor) => boolean;
+
+export interface Post {
+  id: number;
+  nodeId: string;
+  url: string;
+  body: string;
+  at: number;
+  author: Actor;
+  edit: Edit | null;
+  /** Set only when one of Drover's identities wrote it. */
+  marker: Marker | null;
+}
+
+export interface Edit {
+  at: number;
+  actor: Actor;
+}
+
+export interface Review extends Post {
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED' | 'PENDING';
+  commit: string | null;
+  authorCanPush: boolean;
+}
+
+export interface Thread {
+  id: string;
+  path: string;
+  line: number | null;
+  resolved: boolean;
+  comments: (Post & { review: number | null })[];
+}
+
+export interface TimelineEvent extends Edit {
+  id: string;
+  type: 'labeled' | 'unlabeled' | 'review-requested';
+  /** The label, or the user or `org/team` that was asked to review. */
+  name: string;
+}
+
+/** What an issue and a pull request have in common. */
+export interface Discussion {
+  number: number;
+  nodeId: string;
+  url: string;
+  title: string;
+  body: string;
+  /** SHA-256 of the title and body. */
+  textHash: string;
+  open: boolean;
+  at: number;
+  author: Actor;
+  edits: Edit[];
+  labels: string[];
+  events: TimelineEvent[];
+  comments: Post[];
+}
+
+export interface Pull extends Discussion {
+  branch: string;
+  head: string;
+  base: string;
+  fork: boolean;
+  draft: boolean;
+  mergeKnown: boolean;
+  conflicted: boolean;
+  /** A branch rule stands in the way of merging. */
+  ruleBlocks: boolean;
+  reviewDecision: 'APPROVED' | 'CHANGES_REQUESTED' | 'REVIEW_REQUIRED' | null;
+  merge: { commit: string; at: number } | null;
+  reviews: Review[];
+  threads: Thread[];
+}
+
+export interface Snapshot {
+  repo: Repo;
+  isPrivate: boolean;
+  defaultBranch: string;
+  policyFiles: PolicyFile[];
+  /** The issue, or the pull request when that is the subject. */
+  subject: Discussion;
+  pull: Pull | null;
+  /** Other open pull requests that would close the issue. */
+  rivals: number[];
+}
+
+/** Drover's post with this key, if an earlier try already made it. */
+export function postWithKey<Found extends Pick<Post, 'marker'>>(posts: Found[], key: string): Found | undefined {
+  return posts.find(({ marker }) => marker?.fields.key === key);
+}

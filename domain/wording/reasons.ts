@@ -1,0 +1,192 @@
+// Why work stopped or waits. Each reason gives the measured facts, and what a person can do next.
+import type { Ci } from '../ci.js';
+import { formatDuration } from '../duration.js';
+import type { Blockers } from '../look.js';
+import type { Policy } from '../policy.js';
+import type { Commits, Hold } from '../proposal.js';
+import type { Lease } from '../run-record.js';
+import type { CiResult } from '../rules/ci-wait.js';
+import type { RunEnding } from '../rules/run-outcome.js';
+import type { State } from '../state.js';
+import { nameOf, type Subject } from '../subject.js';
+import { code, codeBlock, codeList, paragraphs, plural, short, usd } from './markdown.js';
+
+const RETRY = 'Comment `/drover retry` to go on.';
+
+export function handOver(login: string | null, why: string): string {
+  return login ? paragraphs(`@${login}, this needs you.`, why) : why;
+}
+
+export const reasons = {
+  cancelled: (by: string | null): string => `Cancelled by ${by ? code(by) : 'an operator'}. ${RETRY}`,
+  labelRemoved: (kind: Subject['kind']): string =>
+    `\`agent:${kind === 'issue' ? 'ready' : 'auto'}\` was removed. A writer can add it again to go on.`,
+  issueClosed: 'The issue was closed.',
+  pullClosed: (number: number): string => `Pull request #${number} was closed without being merged. ${RETRY}`,
+  policy: (problem: string): string => paragraphs('The policy file has a mistake.', codeBlock(problem), `Mend it. ${RETRY}`),
+  error: (message: string): string => paragraphs('Drover could not go on.', codeBlock(message), RETRY),
+  strangerEdit:
+    'Someone without write access edited the text after work was asked for, and no agent has seen the edit. ' +
+    'Read it, then ask again: remove the `agent:ready` label and add it again, or repeat the mention.',
+  rival: (numbers: number[]): string =>
+    `${numbers.map((number) => `#${number}`).join(', ')} is already open for this issue, so Drover opens no ` +
+    `competing pull request. Close or unlink it if Drover should take over. ${RETRY}`,
+  signedCommits:
+    'The base branch requires signed commits, and Drover’s commits are not signed, so no money was spent. ' +
+    `Lift that rule, or set \`baseBranch\` to a branch without it. ${RETRY}`,
+  namesProtected: (paths: string[]): string =>
+    `The issue names protected paths: ${codeList(paths)}. No money was spent. A writer can add \`safety-ok\` to allow them.`,
+  notPushable: 'The pull request comes from a fork or from a base branch, and Drover pushes to neither.',
+  secret: (secrets: Commits['secrets']): string =>
+    paragraphs(
+      'Nothing was pushed, because the commits hold what looks like a secret. They are discarded.',
+      secrets.map(({ path, commit, kind }) => `- ${code(path)} in ${short(commit)}: ${code(kind)}`).join('\n'),
+      RETRY,
+    ),
+  question: 'The agent asked a question. A writer’s reply resumes the work.',
+  rejected: 'The packet was rejected. Reply with what should change, and the work resumes.',
+  stale: (id: string): string => `Packet \`${id}\` is stale: the head or the text moved after it was made. ${RETRY}`,
+  packetLost: (id: string): string => `Packet \`${id}\` was lost with Temporal’s data. ${RETRY}`,
+  branchGone: (branch: string): string =>
+    `${code(branch)} was deleted or its pull request closed while the agent worked. Nothing was pushed, and the work is kept. ${RETRY}`,
+  branchConflict: (branch: string, run: string): string =>
+    `${code(branch)} moved while the agent worked, and the two changes conflict. Nothing was pushed; the patch is ` +
+    `in the folder of run \`${run}\`. Comment \`/drover retry\` to redo the work on the new head.`,
+  noChange: ({ change, round }: State): string =>
+    change
+      ? `Round ${round} changed nothing on #${change.number}, so another would not help. Say what should change. ${RETRY}`
+      : `The agent changed nothing, so there is no pull request. Say what should change. ${RETRY}`,
+  diffTooLarge: (bytes: number, limit: number): string =>
+    `The diff is ${Math.ceil(bytes / 1000)} kB, and the reviewer reads at most ${limit / 1000} kB. ` +
+    'Drover approves nothing unseen: review it yourself, or split the change.',
+  noVerdict: (last: string): string => paragraphs('The reviewer gave no verdict in two tries. No round was used.', last, RETRY),
+  runFailed: (what: string, kept: boolean): string => paragraphs(what, `${kept ? 'Its work is kept. ' : ''}${RETRY}`),
+  issueBudget: (spent: number, cap: number): string =>
+    `This has cost ${usd(spent)}, and the cap is ${usd(cap)}. Raise \`queue.usdPerIssue\`. ${RETRY}`,
+
+  roundCap({ round, change, findings, feedback }: State, ci: Ci | null): string {
+    const blocking = findings.filter((finding) => finding.blocking && !finding.fixed);
+    const left = [
+      ...blocking.slice(0, 10).map(({ path, line }) => `a blocking finding at ${code(`${path}:${line}`)}`),
+      ...(ci?.kind === 'red' ? [`failing checks: ${codeList(ci.failing.map(({ name }) => name))}`] : []),
+      ...(ci?.kind === 'conflicted' ? ['a conflict with the base branch'] : []),
+      ...feedback.map(({ by }) => `changes that ${code(by)} asked for`),
+    ];
+    return paragraphs(
+      `Drover stopped at its cap, after ${plural(round, 'round')} on #${change?.number}.`,
+      left.length > 0 && `Still open:\n${left.map((item) => `- ${item}`).join('\n')}`,
+      'Push a fix yourself, or comment `/drover retry` for a new set of rounds.',
+    );
+  },
+
+  unverified: (ci: Extract<CiResult, { kind: 'undecided' }>, rules: Policy['ci']): string =>
+    `Reviewed, but not verified: ${ciCaveat(ci)} ` +
+    (rules.appearWithin === 0 && ci.last.kind === 'not-requested'
+      ? 'The policy expects no CI, so test it before you merge.'
+      : 'Drover keeps listening, and approves if CI turns green.'),
+};
+
+export function ciCaveat({ last, waitedMs }: Extract<CiResult, { kind: 'undecided' }>): string {
+  const after = `after waiting ${formatDuration(waitedMs)}`;
+  if (last.kind === 'unreadable') return `CI could not be read ${after}: ${code(last.why)}.`;
+  if (last.kind !== 'pending') return `no CI had reported on ${short(last.sha)} ${after}.`;
+  const names = last.waitingFor.length > 0 ? ` (${codeList(last.waitingFor)})` : '';
+  return `CI had not finished on ${short(last.sha)} ${after}${names}.`;
+}
+
+export function endingReason({ kind, budgetUsd }: Lease, ending: RunEnding, durationMs: number): string {
+  const run = `The ${kind} run`;
+  const showing = (sentence: string): string => paragraphs(sentence, 'detail' in ending && codeBlock(ending.detail));
+  switch (ending.kind) {
+    case 'completed':
+      return `${run} completed.`;
+    case 'timeout':
+      return `${run} ran out of time after ${formatDuration(durationMs)}. The limit is \`agents.${kind}.timeout\`.`;
+    case 'out-of-memory':
+      return `${run} ran out of memory. The operator sets the limit, in \`DROVER_SANDBOX_MEMORY_MB\`.`;
+    case 'budget':
+      return `${run} spent its budget of ${usd(budgetUsd)}. The limit is \`agents.${kind}.budgetUsd\`, within the caps for the issue and the day.`;
+    case 'turn-cap':
+      return `${run} reached its cap on turns. A smaller issue would help.`;
+    case 'provider-error':
+      return showing(`${run} was refused by the model provider${ending.status ? ` (HTTP ${ending.status})` : ''}.`);
+    case 'setup-failed':
+      return showing(`${run} stopped before any model call, because \`setup\` failed.`);
+    case 'verify-failed':
+      return showing(`${run} could not make \`verify\` pass, so nothing was pushed.`);
+    case 'agent-failed':
+      return showing(`${run} failed.`);
+    case 'bad-actions':
+      return showing(`${run} answered with actions that Drover cannot take, so it took none of them.`);
+    case 'stopped':
+      return `${run} was stopped.`;
+    case 'lost':
+      return showing(`${run} was lost with its sandbox.`);
+  }
+}
+
+export function holdReason(hold: Hold, id: string, subject: Subject): string {
+  const read = `Read it with \`drover packet ${nameOf(subject)}\``;
+  const answer = `comment \`/drover approve ${id}\` or \`/drover reject ${id} <why>\``;
+  switch (hold.kind) {
+    case 'approval':
+      return `Packet \`${id}\` waits for a writer. ${read}, then ${answer}.`;
+    case 'plan-approval':
+      return `The plan waits for a writer, as packet \`${id}\`. Read it, then ${answer}.`;
+    case 'size':
+      return (
+        `The change adds ${hold.added} lines, and the limit is ${hold.limit}, so nothing was pushed. ` +
+        `Split the issue, or add \`big-ok\` to push the kept work with no new run. ${read}.`
+      );
+    case 'protected':
+      return (
+        `The change touches protected paths, so nothing was pushed: ${codeList(hold.paths)}. ` +
+        `Add \`safety-ok\` to push the kept work with no new run. ${read}.`
+      );
+    case 'refused':
+      return paragraphs(
+        hold.why,
+        `The work is kept as packet \`${id}\`, with its exact text and patch. ${read} and apply it yourself, ` +
+          `or mend the cause and comment \`/drover approve ${id}\`.`,
+      );
+  }
+}
+
+export const waits = {
+  blocked: ({ open, cycle }: Blockers): string =>
+    `Blocked by ${open.join(', ')}.` +
+    (cycle ? ` These issues block each other in a cycle, which only a person can break: ${cycle.join(' → ')}.` : ''),
+  paused: 'The repository is paused. `drover resume` lifts that.',
+  slots: (limit: number): string => `Waiting for a slot: \`queue.maxActive\` is ${limit}, and all are in work.`,
+  turn: 'Waiting for a slot, behind issues with lower numbers.',
+  openPullRequests: (open: number): string =>
+    `${plural(open, 'pull request')} await a person, which is all that \`queue.maxOpenPullRequests\` allows.`,
+  runs: (limit: number): string => `The day’s runs are spent: \`queue.runsPerDay\` is ${limit}. Days end at midnight UTC.`,
+  dollars: (spent: number, limit: number, wanted: number): string =>
+    `The day’s dollars are spent or reserved: ${usd(spent)} of ${usd(limit)}, and the next run needs ${usd(wanted)}. ` +
+    'Days end at midnight UTC.',
+  ceiling: (why: string): string => `The operator’s ceiling over all repositories is reached. ${why}`,
+  mergeLane: (number: number): string => `Waiting to merge, behind #${number}.`,
+  mergePaused: (why: string): string => `Auto-merge is paused. ${why} Comment \`/drover resume-merge\` to lift the pause.`,
+  provider: (status: number | null, ms: number): string =>
+    `The model provider is busy or out of quota${status ? ` (HTTP ${status})` : ''}. ` +
+    `Drover tries again in ${formatDuration(ms)}, and this uses no round.`,
+  personsCi: (head: string): string => `${short(head)} was pushed by someone else. It is reviewed once its CI is green.`,
+};
+
+export const remarks = {
+  noSuchPacket: 'The last `approve` or `reject` named no packet that is waiting, so it did nothing.',
+  commands:
+    'That is not a command that Drover knows. These are: `/drover cancel`, `retry`, `review`, `approve <packet>`, ' +
+    '`reject <packet> [why]`, `note <text>` and `resume-merge`.',
+  draftStaged: 'A draft review is staged for its reviewer to edit and submit.',
+  notRequested: (login: string): string => `${code(login)} cannot be asked for another review through GitHub.`,
+  notResolved: 'Verified threads stay open, because the review App may resolve them only with `contents: write`.',
+  notMerged: (why: string): string => `Not merged automatically: ${why}`,
+  mergeObstacle: {
+    draft: 'the pull request is a draft.',
+    'changes-requested': 'a person’s request for changes stands.',
+    'branch-rule': 'a branch rule is not met.',
+  },
+  earlierLife: 'Temporal has no record of Drover’s earlier work here, so an earlier pause may have been lost.',
+};

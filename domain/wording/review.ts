@@ -1,0 +1,59 @@
+import { shorten } from '../markers.js';
+import type { Publication } from '../rules/join.js';
+import type { Finding, Verdict } from '../state.js';
+import { code, codeBlock, paragraphs, plural, short } from './markdown.js';
+import { ciCaveat } from './reasons.js';
+
+type Shown = Pick<Finding, 'path' | 'line' | 'body' | 'blocking' | 'repro'>;
+
+/** Leaves room for the marker, the headline and the caveat. */
+const ROOM = 60_000;
+
+export function findingText({ body, blocking, repro }: Shown): string {
+  return paragraphs(`**${blocking ? 'Blocking' : 'Not blocking'}.** ${body}`, repro && codeBlock(repro, 'sh'));
+}
+
+/** When it all cannot fit, the findings share the room, blocking ones first, and the reviewer's prose gets the rest. */
+export function proseWithFindings(prose: string, findings: Shown[]): string {
+  const share = Math.floor((ROOM - 2000) / Math.max(findings.length, 1));
+  const listed = [...findings]
+    .sort((a, b) => Number(b.blocking) - Number(a.blocking))
+    .map((finding) => shorten(paragraphs(`#### ${code(`${finding.path}:${finding.line}`)}`, findingText(finding)), share - 2));
+  const list = paragraphs(...listed);
+  return paragraphs(shorten(prose, ROOM - list.length), list);
+}
+
+export function verdictText({ kind, overruled, standing, body }: Verdict, outsideDiff: Shown[]): string {
+  const blocking = standing.filter((finding) => finding.blocking).slice(0, 20);
+  return paragraphs(
+    kind === 'approved' ? '**The review passed.**' : '**Changes are needed.**',
+    overruled && 'The reviewer answered “approve”, but a blocking finding is open, so this counts as a request for changes.',
+    blocking.length > 0 &&
+      `Still open from before: ${blocking.map(({ path, line }) => code(shorten(`${path}:${line}`, 100))).join(', ')}.`,
+    proseWithFindings(body, outsideDiff),
+  );
+}
+
+/** A review speaks of CI only to say that it is missing. Red CI speaks for itself. */
+export function reviewText({ verdict, ci, late, change }: Publication, outsideDiff: Shown[]): string {
+  if (late) return `**The review passed**, and CI is now green on ${short(change.head)}.`;
+  const caveat = verdict.kind === 'approved' && ci.kind === 'undecided' && `> **Not verified:** ${ciCaveat(ci)}`;
+  return paragraphs(caveat, verdictText(verdict, outsideDiff));
+}
+
+export const threadLines = {
+  verified: (head: string): string => `Verified on ${short(head)}.`,
+  stillOpen: (head: string, missing: string | null): string =>
+    paragraphs(`Still open on ${short(head)}.`, missing ?? 'The review did not find this fixed in the diff.'),
+};
+
+export const checkLines = {
+  pending: 'The review is under way',
+  error: 'Error: the reviewer gave no verdict',
+  done: ({ kind, findings, standing }: Verdict): string =>
+    kind === 'approved'
+      ? 'The review passed'
+      : `Changes are needed: ${plural([...findings, ...standing].filter(({ blocking }) => blocking).length, 'blocking finding')}`,
+};
+
+export const withdrawal = 'The approval no longer holds: the head moved, CI failed, or the work was called off.';

@@ -1,0 +1,104 @@
+import { formatDuration } from '../duration.js';
+import type { RunRecord } from '../run-record.js';
+import type { Fate, ReviewLink } from '../state.js';
+import type { Status } from '../status.js';
+import { code, codeList, paragraphs, short, usd } from './markdown.js';
+
+/** The ways to ask for another review that work on this installation. */
+export interface ReReview {
+  rerunButton: boolean;
+  requestAs: string[];
+}
+
+const HEADLINES: Record<Status['step'], string> = {
+  idle: 'Nothing to do',
+  queued: 'Queued',
+  planning: 'Planning',
+  executing: 'Writing the change',
+  responding: 'Answering a mention',
+  delivering: 'Publishing',
+  held: 'Waiting for a person',
+  'awaiting-green': 'Waiting for CI',
+  reviewing: 'In review and CI',
+  unverified: 'Waiting for a person',
+  approved: 'Approved',
+  merging: 'Approved, and merging',
+  merged: 'Merged',
+  'needs-human': 'Waiting for a person',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+};
+
+export function headline({ phase, step, round, attempt }: Status): string {
+  const where = [round > 0 && `round ${round}`, attempt > 1 && `attempt ${attempt}`].filter(Boolean).join(', ');
+  return `${phase === 'queued' ? 'Queued' : HEADLINES[step]}${where && ` (${where})`}`;
+}
+
+/** For the status comment and for Temporal's Web UI. */
+export function statusText(status: Status, reReview?: ReReview): string {
+  const { planUrl, pullRequest, reviews, runs, fates, notes } = status;
+  const pointers = [
+    ...(planUrl ? [`[Plan](${planUrl})`] : []),
+    ...(pullRequest ? [`[Pull request #${pullRequest.number}](${pullRequest.url}) at ${short(pullRequest.head)}`] : []),
+    ...reviews.map((review) => reviewLine(review, status.attempt)),
+    ...fates.map((fate) => `#${fate.pull}: ${fateText(fate)}`),
+    ...notes.map((note) => `Note: ${code(note)}`),
+  ];
+  return paragraphs(
+    `**${headline(status)}**`,
+    status.why,
+    ...status.remarks,
+    runRemark(runs.at(-1)),
+    pointers.map((line) => `- ${line}`).join('\n'),
+    runs.length > 0 && runTable(status),
+    reReview && pullRequest && status.step !== 'merged' && `<sub>${reReviewLine(reReview)}</sub>`,
+  );
+}
+
+function reviewLine({ attempt, round, url, verdict, ci }: ReviewLink, attempts: number): string {
+  return `[Review, round ${round}${attempts > 1 ? ` of attempt ${attempt}` : ''}](${url}): ${verdict}, CI ${ci}`;
+}
+
+export function fateText(fate: Fate): string {
+  const after = fate.how === 'closed' ? null : fate.aftermath;
+  const how = fate.how.replaceAll('merged-', 'merged ').replace('-', fate.how === 'auto-merged' ? '-' : ' ');
+  if (!after) return how;
+  const words = { none: 'nothing came after', 'revert-proposed': 'broke the base branch', reverted: 'reverted', broken: 'reported broken' };
+  return `${how}; ${words[after.kind]}${after.by ? ` (#${after.by})` : ''}`;
+}
+
+function runRemark(run: RunRecord | undefined): string {
+  return paragraphs(
+    run?.refusedHosts.length
+      ? `The last run was refused these hosts: ${codeList(run.refusedHosts)}. The operator can allow them in \`DROVER_ALLOW_HOSTS\`.`
+      : null,
+    run?.deniedTools.length ? `The last run was denied these tools: ${codeList(run.deniedTools)}.` : null,
+  );
+}
+
+function runTable({ runs, spentUsd }: Status): string {
+  const known = runs.every(({ usage }) => usage.costUsd !== null);
+  const rows = runs.map(({ kind, round, usage, model, runtime, turns, durationMs, ending }) => [
+    kind,
+    round,
+    code((usage.models.join(', ') || (runtime === 'command' ? runtime : model)).replaceAll('|', '/')),
+    turns ?? '',
+    usage.inputTokens + usage.outputTokens,
+    usd(usage.costUsd),
+    formatDuration(durationMs),
+    ending,
+  ]);
+  const head = ['Run', 'Round', 'Model', 'Turns', 'Tokens', 'Cost', 'Time', 'Ending'];
+  const table = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  const total = known ? usd(spentUsd) : `cost partly unknown, counted as ${usd(spentUsd)}`;
+  return paragraphs(`<details><summary>Runs: ${total}</summary>`, table, '</details>');
+}
+
+function reReviewLine({ rerunButton, requestAs }: ReReview): string {
+  const ways = [
+    'comment `/drover review`',
+    rerunButton && 'press Re-run on the `review` check',
+    requestAs.length > 0 && `request a review from ${codeList(requestAs)}`,
+  ];
+  return `For another review, ${ways.filter(Boolean).join(', or ')}.`;
+}
