@@ -71,7 +71,8 @@ export function judgeCi({ sha, checks, runs, required: rules, conflicted }: CiFa
 }
 
 /** The newest result of each name. Two workflows may each have a job called `test`, and neither replaces the other. */
-export function judgedChecks(checks: Check[], required: RequiredCheck[]): Check[] {
+export function judgedChecks(checks: Check[], rules: RequiredCheck[]): Check[] {
+  const required = rules.filter(({ name }) => !sameName(name, REVIEW_CHECK));
   const counted = checks
     .filter(({ name }) => !sameName(name, REVIEW_CHECK))
     .filter((check) => required.length === 0 || required.some((rule) => satisfies(check, rule)))

@@ -181,6 +181,7 @@ export const remarks = {
     '`reject <packet> [why]`, `note <text>` and `resume-merge`.',
   draftStaged: 'A draft review is staged for its reviewer to edit and submit.',
   notRequested: (login: string): string => `${code(login)} cannot be asked for another review through GitHub.`,
+  noCheck: 'The `review` check could not be set: that needs `checks: write`, or for a token, write access to statuses.',
   notResolved: 'Verified threads stay open, because the review App may resolve them only with `contents: write`.',
   notMerged: (why: string): string => `Not merged automatically: ${why}`,
   mergeObstacle: {

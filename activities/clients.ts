@@ -1,0 +1,45 @@
+import type { Client } from '@temporalio/client';
+import type { Logger } from 'pino';
+import type { Pace } from '../domain/look.js';
+import type { Redact } from '../domain/redact.js';
+import type { BrokerOptions } from './broker/broker.js';
+import type { Git } from './git/git.js';
+import type { Mirrors } from './git/mirror.js';
+import type { Access } from './github/access.js';
+import type { BranchRules } from './github/branch-rules.js';
+import type { GitHub } from './github/github.js';
+import type { Sandbox } from './sandbox/sandbox.js';
+
+/** The operator's limits, which no repository's policy can raise. Null sets none. */
+export interface Ceilings {
+  usdPerRun: number | null;
+  usdPerIssue: number | null;
+  /** Over all repositories together. */
+  usdPerDay: number | null;
+}
+
+/** What any worker has. Every activity takes one of these two as its first parameter. */
+export interface Clients {
+  github: GitHub;
+  access: Access;
+  rules: BranchRules;
+  git: Git;
+  temporal: Client;
+  log: Logger;
+  redact: Redact;
+  pace: Pace;
+  ceilings: Ceilings;
+  pollIntervalMs: number;
+  hasWebhook: boolean;
+}
+
+/** What a worker has when it is also a host: a sandbox engine and a data folder. */
+export interface HostClients extends Clients {
+  host: string;
+  dataDir: string;
+  sandbox: Sandbox;
+  mirrors: Mirrors;
+  broker: Pick<BrokerOptions, 'providers' | 'allowHosts' | 'registries'>;
+  /** The credentials that Drover holds, to be recognised in a commit. */
+  secrets: string[];
+}

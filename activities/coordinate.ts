@@ -1,0 +1,63 @@
+// How workflows reach each other where that takes a client: starting one, or waiting for its answer.
+import { WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
+import pLimit from 'p-limit';
+import type { Answer, Standing } from '../domain/rules/admission.js';
+import { ownerOfPull, type Repo, type Subject, workflowIdOf } from '../domain/subject.js';
+import { waits } from '../domain/wording/reasons.js';
+import { CEILING_START, reportUpdate, repositoryStart, type Start, subjectStart, type Wake, wakeWorkflow } from '../workflows/messages.js';
+import type { Clients } from './clients.js';
+import { unless } from './github/errors.js';
+import { readPullBranch } from './github/pulls.js';
+
+/** Tells the repository where a subject stands, and asks for what it wants. Money must also fit the operator's ceiling. */
+export async function report(clients: Clients, standing: Standing): Promise<Answer> {
+  const answer = await tell(clients, repositoryStart(standing.subject.repo), standing);
+  const { usdPerDay } = clients.ceilings;
+  if (usdPerDay === null) return answer;
+
+  const run = answer.granted && standing.want?.kind === 'run' ? standing.want : null;
+  const unlimited = Number.MAX_SAFE_INTEGER;
+  const limits = { usdPerDay, runsPerDay: unlimited, maxActive: unlimited, maxOpenPullRequests: unlimited };
+  const want = run && { ...run, needsSlot: false, limits };
+  const overall = await tell(clients, CEILING_START, { ...standing, want, gone: standing.gone || !want });
+  return overall.granted ? answer : { granted: false, why: waits.ceiling(overall.why) };
+}
+
+function tell({ temporal }: Clients, { type, options }: Start, standing: Standing): Promise<Answer> {
+  const startWorkflowOperation = new WithStartWorkflowOperation(type, { ...options, workflowIdConflictPolicy: 'USE_EXISTING' });
+  return temporal.workflow.executeUpdateWithStart(reportUpdate, { args: [standing], startWorkflowOperation });
+}
+
+export interface Errand {
+  number: number;
+  isPull: boolean;
+  start: boolean;
+  wake?: Wake;
+}
+
+/** Wakes the workflow that owns each issue or pull request. */
+export async function wakeOwners(clients: Clients, repo: Repo, errands: Errand[]): Promise<void> {
+  await pLimit(8).map(errands, async ({ number, isPull, start, wake = {} }) => {
+    const pull = isPull ? await unless([404], readPullBranch(clients.github.as('track', repo), number)) : null;
+    if (isPull && !pull) return;
+    const subject: Subject = pull ? ownerOfPull(repo, pull) : { repo, kind: 'issue', number };
+    await wakeWorkflow(clients.temporal, subjectStart(subject), wake, start);
+  });
+}
+
+/** Those of the subjects whose workflows have ended, perhaps without a word: a terminated one gets none. */
+export async function findEnded({ temporal }: Pick<Clients, 'temporal'>, subjects: Subject[]): Promise<string[]> {
+  const ids = subjects.map(workflowIdOf);
+  const running = await pLimit(8).map(ids, (id) => isRunning(temporal, id));
+  return ids.filter((_, index) => !running[index]);
+}
+
+export async function isRunning(temporal: Clients['temporal'], workflowId: string): Promise<boolean> {
+  try {
+    const { status } = await temporal.workflow.getHandle(workflowId).describe();
+    return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

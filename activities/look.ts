@@ -1,0 +1,144 @@
+import { appliedLabel, labelsIn, strangerEdit, trustIn } from '../domain/authority.js';
+import { WRITER_LABELS } from '../domain/labels.js';
+import type { Look, Request } from '../domain/look.js';
+import { protectedPathsIn } from '../domain/paths.js';
+import type { Policy } from '../domain/policy.js';
+import { lookAtPull } from '../domain/pull-look.js';
+import { requestsIn, reviewAgain } from '../domain/requests.js';
+import type { Post } from '../domain/snapshot.js';
+import type { State } from '../domain/state.js';
+import type { Subject } from '../domain/subject.js';
+import type { RerunClick } from '../workflows/messages.js';
+import type { Ceilings, Clients } from './clients.js';
+import { readBlockers } from './github/blockers.js';
+import { deleteComment } from './github/comments.js';
+import { isRefusal } from './github/errors.js';
+import { readCi, readSituation, type Situation, type Whereabouts } from './situation.js';
+import { findStatus, memoryIn } from './status-comment.js';
+
+export interface LookRequest extends Whereabouts {
+  /** Requests before this time are consumed. */
+  since: number;
+  /** Whose CI to read: the pull request's head, a merge commit, or nobody's. */
+  ci: 'head' | { commit: string } | null;
+  obstacles: boolean;
+  reruns: RerunClick[];
+}
+
+export type Seen = Omit<Look, 'at'>;
+
+/** One read of GitHub. Null if the subject was deleted or moved to another repository. */
+export async function look(clients: Clients, request: LookRequest): Promise<Seen | null> {
+  const readAt = Date.now();
+  const situation = await unlessGone(readSituation(clients, request, request.since));
+  return situation && see(clients, situation, request, readAt);
+}
+
+/** The first read of a new workflow, which takes up what the status comment remembers. */
+export async function firstLook(clients: Clients, subject: Subject, since: number): Promise<{ seen: Seen; memory: State | null } | null> {
+  const readAt = Date.now();
+  const first = await unlessGone(readSituation(clients, { subject, change: null }, since));
+  if (!first) return null;
+  const status = findStatus(first.subject.comments);
+  const memory = status ? memoryIn(status) : null;
+  const request: LookRequest = {
+    subject,
+    change: memory?.change ?? null,
+    since: memory?.consumed.before ?? since,
+    ci: memory?.mergeWatch ? { commit: memory.mergeWatch.sha } : 'head',
+    obstacles: true,
+    reruns: [],
+  };
+  const situation = memory ? await readSituation(clients, request, request.since) : first;
+  return { seen: await see(clients, situation, request, readAt), memory };
+}
+
+async function unlessGone(reading: Promise<Situation>): Promise<Situation | null> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isRefusal(error, 404) && /resolve to an? issue/i.test(error.message)) return null;
+    throw error;
+  }
+}
+
+async function see(clients: Clients, situation: Situation, request: LookRequest, readAt: number): Promise<Seen> {
+  const { github, redact, pace } = clients;
+  const { repo, subject, pull, policy, problem, trust } = situation;
+  const isIssue = request.subject.kind === 'issue';
+  const start = appliedLabel(subject, isIssue ? WRITER_LABELS.ready : WRITER_LABELS.auto, trust);
+  const [reading, obstacles, clicks, dev, reviewer] = await Promise.all([
+    request.ci && readCi(clients, situation, request.ci === 'head' ? undefined : request.ci.commit),
+    request.obstacles && isIssue && subject.open ? readObstacles(clients, situation) : null,
+    rerunRequests(clients, situation, request.reruns, readAt),
+    github.account('dev', repo),
+    isIssue ? null : github.reviewer?.account(),
+    removeDuplicates(clients, situation),
+  ]);
+  const requests = requestsIn(situation, { policy, trust, ownerId: github.usesApps ? null : dev.id });
+  const baseBranches = [situation.defaultBranch, policy.baseBranch ?? situation.defaultBranch];
+  return {
+    readAt,
+    repo,
+    nodeId: subject.nodeId,
+    url: subject.url,
+    open: subject.open,
+    textHash: subject.textHash,
+    strangerEdit: strangerEdit(subject, trust),
+    start,
+    labels: labelsIn(situation, trust),
+    policy: underCeilings(policy, clients.ceilings),
+    policyProblem: problem && redact(problem),
+    requests: [...requests.filter(({ at }) => at >= request.since).map((it) => redacted(it, redact)), ...clicks],
+    pull: pull && lookAtPull(pull, { trust, baseBranches, reviewerId: reviewer?.id ?? null, redact }),
+    ci: reading?.ci ?? null,
+    obstacles,
+    stagesDrafts: Boolean(reviewer),
+    pace,
+  };
+}
+
+function redacted(request: Request, redact: Clients['redact']): Request {
+  const commands = request.commands.map((command) => {
+    if (command.type === 'note') return { ...command, text: redact(command.text) };
+    return command.type === 'reject' ? { ...command, why: redact(command.why) } : command;
+  });
+  return { ...request, commands };
+}
+
+async function readObstacles({ github, rules }: Clients, situation: Situation): Promise<Look['obstacles']> {
+  const { repo, subject, policy, rivals, baseBranch } = situation;
+  const api = github.as('track', repo);
+  const [blockers, { signedCommits }] = await Promise.all([readBlockers(api, subject.number, subject.body), rules.of(api, baseBranch)]);
+  return { blockers, rivals, signedCommits, protectedPaths: protectedPathsIn(`${subject.title}\n${subject.body}`, policy.gates) };
+}
+
+/** A click on Re-run leaves no trace on GitHub, so it comes with the wake, and its sender is checked here. */
+async function rerunRequests({ github, access }: Clients, situation: Situation, clicks: RerunClick[], at: number): Promise<Request[]> {
+  const { repo, pull, policy } = situation;
+  if (!pull) return [];
+  const writers = await access.writersAmong(github.as('track', repo), clicks.map(({ sender }) => sender.login));
+  const trust = trustIn(writers, policy.allowedActors);
+  return clicks.flatMap(({ delivery, sender }) => (trust(sender) ? reviewAgain(`d${delivery}`, at, sender, pull) : []));
+}
+
+/** A write that lands after its retry has looked for it leaves a twin. The older one stays. */
+async function removeDuplicates({ github }: Clients, { repo, subject, pull }: Situation): Promise<void> {
+  const keyOf = ({ marker }: Post): string | undefined =>
+    marker?.kind === 'status' || marker?.kind === 'plan' ? marker.kind : marker?.fields.key;
+  const twins = [subject.comments, pull && pull.number !== subject.number ? pull.comments : []].flatMap((comments) =>
+    comments.filter((post) => keyOf(post) !== undefined && comments.find((it) => keyOf(it) === keyOf(post)) !== post),
+  );
+  for (const { id } of twins) await deleteComment(github.as('track', repo), id);
+}
+
+function underCeilings(policy: Policy, ceilings: Ceilings): Policy {
+  const perRun = Math.min(ceilings.usdPerRun ?? Infinity, ceilings.usdPerDay ?? Infinity);
+  const capped = (agent: Policy['agents']['plan']): Policy['agents']['plan'] => ({ ...agent, budgetUsd: Math.min(agent.budgetUsd, perRun) });
+  const { plan, execute, review, respond } = policy.agents;
+  return {
+    ...policy,
+    agents: { plan: capped(plan), execute: capped(execute), review: capped(review), respond: capped(respond) },
+    queue: { ...policy.queue, usdPerIssue: Math.min(policy.queue.usdPerIssue, ceilings.usdPerIssue ?? Infinity) },
+  };
+}

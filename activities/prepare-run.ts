@@ -1,0 +1,138 @@
+// Fills a run's `in/` folder from GitHub as it stands now, which may be long after the run was asked for.
+import { writeFile } from 'node:fs/promises';
+import { answerSchema } from '../domain/actions.js';
+import type { Origin } from '../domain/look.js';
+import type { Lease } from '../domain/run-record.js';
+import { RUN_FILES, type RunPhase, type RunSpec } from '../domain/run-spec.js';
+import type { Finding } from '../domain/state.js';
+import { branchOf } from '../domain/subject.js';
+import { UserError } from '../domain/user-error.js';
+import { writeBrief } from './briefs/brief.js';
+import type { HostClients } from './clients.js';
+import { gatherTask } from './gather-task.js';
+import { diffText } from './git/diff.js';
+import type { Committer, Mirror } from './git/mirror.js';
+import { committerOf } from './push-change.js';
+import { REPRO_COMMAND } from './repro-command.js';
+import type { RunFolder } from './run-folder.js';
+import { headRefOf, readSituation, remoteOf, type Situation, type Whereabouts } from './situation.js';
+
+export interface RunRequest extends Whereabouts {
+  lease: Lease;
+  /** Of the title and body that a writer vouched for. No other text reaches the agent. */
+  textHash: string;
+  kept: string | null;
+  findings: Finding[];
+  /** A plan that is not on GitHub yet. */
+  plan: string | null;
+  mention: Origin | null;
+  rejection: string | null;
+  repros: string | null;
+}
+
+/** About 170,000 tokens, which leaves a reviewer room to think. */
+const MAX_DIFF_BYTES = 600_000;
+
+export class NotStarted extends Error {
+  constructor(readonly why: { kind: 'outdated' } | { kind: 'too-large'; bytes: number; limit: number }) {
+    super(`The run did not start: ${why.kind}`);
+  }
+}
+
+export interface Checkout {
+  mirror: Mirror;
+  /** Null while the issue has no branch. */
+  head: string | null;
+  start: string;
+  base: string;
+  /** The reviewer's diff, or one that a mention is asked about. */
+  diff: string | null;
+}
+
+export async function prepareRun(clients: HostClients, request: RunRequest, folder: RunFolder): Promise<void> {
+  const { lease, subject } = request;
+  const situation = await readSituation(clients, request, 0);
+  const { repo, pull, policy, baseBranch } = situation;
+  const current = situation.subject.open && pull?.open !== false && situation.subject.textHash === request.textHash;
+  if (!current || situation.problem) throw new NotStarted({ kind: 'outdated' });
+
+  const committer = await committerOf(clients, repo);
+  const checkout = await findCheckout(clients, situation, request, committer);
+  const { mirror, head, start, base } = checkout;
+  const phase: RunPhase = lease.kind === 'repro' ? 'plan' : lease.kind;
+  // A branch left over from an earlier attempt is brought up to date as well.
+  const mergeBase = phase === 'execute' && (pull ? pull.conflicted : head !== null);
+  const { task, context, due } = await gatherTask(clients, situation, request, checkout, mergeBase);
+  const { timeout, ...agent } = policy.agents[lease.kind === 'repro' ? 'respond' : lease.kind];
+  const spec: RunSpec = {
+    version: 1,
+    phase,
+    round: lease.round,
+    agent: { ...agent, budgetUsd: lease.budgetUsd, ...(lease.kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND }) },
+    timeoutMs: timeout,
+    checkout:
+      phase === 'review'
+        ? null
+        : {
+            branch: pull && !pull.fork ? pull.branch : branchOf(subject.number),
+            baseBranch,
+            mergeBase,
+            committer,
+            commitMessage: `Work on #${subject.number}, round ${lease.round}`,
+          },
+    // A planner only reads, so it does not wait for dependencies.
+    setup: lease.kind === 'plan' || lease.kind === 'review' ? [] : policy.setup,
+    verify: policy.verify,
+    answerSchema: answerSchema(phase),
+  };
+
+  const put = (name: string, text: string): Promise<void> => writeFile(folder.file('in', name), text);
+  const clean = (value: unknown): string => JSON.stringify(value, (_, it: unknown) => (typeof it === 'string' ? clients.redact(it) : it), 2);
+  await Promise.all([
+    put(RUN_FILES.spec, JSON.stringify(spec)),
+    put(RUN_FILES.task, clean(task)),
+    put(RUN_FILES.prompt, clients.redact(await writeBrief(task))),
+    spec.checkout && mirror.writeBundle(folder.file('in', RUN_FILES.checkout), { 'refs/drover/head': start, 'refs/drover/base': base }),
+  ]);
+  await folder.save('origin', {
+    repoId: repo.id,
+    startedAt: Date.now(),
+    basis: { head, textHash: request.textHash },
+    due,
+    context: { ...context, phase },
+    start,
+    base,
+    mergeBase,
+    ownsBranch: subject.kind === 'issue',
+    gates: policy.gates,
+  });
+}
+
+async function findCheckout(clients: HostClients, situation: Situation, request: RunRequest, committer: Committer): Promise<Checkout> {
+  const { repo, pull, baseBranch } = situation;
+  const { lease, subject, change, kept } = request;
+  const mirror = await clients.mirrors.of(repo.id);
+  const baseRef = `refs/heads/${baseBranch}`;
+  const headRef = pull ? headRefOf(pull) : `refs/heads/${branchOf(subject.number)}`;
+  const refs = await mirror.fetch(await remoteOf(clients, repo, 'track'), [baseRef, headRef]);
+  const base = refs.get(baseRef);
+  const head = refs.get(headRef) ?? null;
+  if (!base) throw new UserError(`The base branch ${baseBranch} does not exist. Check baseBranch in the policy file.`);
+  const judging = lease.kind === 'review' || lease.kind === 'repro';
+  if ((pull && !head) || (judging && head !== change?.head)) {
+    // Git knows better than the API, which will catch up.
+    if (head !== pull?.head) throw new Error('The API and git disagree about the head');
+    throw new NotStarted({ kind: 'outdated' });
+  }
+
+  const writing = lease.kind === 'execute' || lease.kind === 'respond';
+  const work = writing && kept && (await mirror.has(kept)) ? kept : null;
+  // Kept work that conflicts with the branch is left behind, and the agent starts from the branch.
+  const start = (work && head ? await mirror.onto(head, work, committer) : work) ?? head ?? base;
+
+  const shown = pull && head && (lease.kind === 'review' || lease.kind === 'respond');
+  const diff = shown ? await diffText(mirror.git, `${base}...${head}`, lease.kind === 'review' ? 20 : 3) : null;
+  const bytes = Buffer.byteLength(diff ?? '');
+  if (bytes > MAX_DIFF_BYTES && judging) throw new NotStarted({ kind: 'too-large', bytes, limit: MAX_DIFF_BYTES });
+  return { mirror, head, start, base, diff: bytes > MAX_DIFF_BYTES ? null : diff };
+}

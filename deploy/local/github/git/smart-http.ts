@@ -1,0 +1,123 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { demand, holds, refusalOf } from '../behaviour/access.js';
+import { refMoved } from '../behaviour/pushes.js';
+import { refusesDirectPush } from '../behaviour/rules.js';
+import type { Call, Reply } from '../http/route.js';
+import { Refusal } from '../refusal.js';
+import { fullName, inTurn, NO_COMMIT, type Repository } from '../state/repository.js';
+import { git, runGit } from './run.js';
+
+export interface RefUpdate {
+  ref: string;
+  before: string;
+  after: string;
+}
+
+/** Only a hook can see a push's commits before git accepts them. */
+const WORKFLOW_GUARD = `#!/bin/sh
+while read -r before after ref; do
+  [ "$after" = ${NO_COMMIT} ] && continue
+  file=$(git log -m --full-history --format= --name-only "$after" --not --all -- .github/workflows)
+  [ -z "$file" ] || { echo "refused-workflow $file"; exit 1; }
+done
+`;
+
+export async function writeWorkflowGuard(dataDir: string): Promise<void> {
+  await mkdir(join(dataDir, 'hooks'), { recursive: true });
+  await writeFile(join(dataDir, 'hooks', 'pre-receive'), WORKFLOW_GUARD, { mode: 0o755 });
+}
+
+/** The commands at the start of a `git-receive-pack` request. */
+export function refUpdates(body: Buffer): RefUpdate[] {
+  const updates: RefUpdate[] = [];
+  for (let at = 0, size; (size = parseInt(body.toString('latin1', at, at + 4), 16)) > 4; at += size) {
+    const [, before, after, ref] = /^(\w{40}) (\w{40}) ([^\0\n]+)/.exec(body.toString('utf8', at + 4, at + size)) ?? [];
+    if (before && after && ref) updates.push({ ref, before, after });
+  }
+  return updates;
+}
+
+export async function serveGit(call: Call, repository: Repository | undefined, path: string): Promise<Reply> {
+  const { caller } = call;
+  const pushing = (call.query.get('service') ?? path.slice(1)) === 'git-receive-pack';
+  if (caller.kind === 'anonymous' && (pushing || (repository?.private ?? true))) {
+    throw new Refusal(401, 'Authentication is required.');
+  }
+  if (!repository || refusalOf(caller, repository, 'metadata:read')) throw new Refusal(404, 'Repository not found.');
+  if (pushing && refusalOf(caller, repository, 'contents:write')) {
+    throw new Refusal(403, `Permission to ${fullName(repository)}.git denied to ${call.actor().login}.`);
+  }
+  demand(caller, repository, 'contents:read');
+  if (path !== '/git-receive-pack') return backend(call, repository, path);
+  return inTurn(repository, () => receive(call, repository));
+}
+
+async function receive(call: Call, repository: Repository): Promise<Reply> {
+  const { caller, world } = call;
+  const actor = call.actor();
+  const updates = refUpdates(call.rawBody);
+  if (updates.some(({ ref }) => refusesDirectPush(repository, ref, actor))) {
+    return rejection(updates, 'push declined due to repository rule violations');
+  }
+
+  const guarded = caller.kind === 'installation' && !holds(caller.permissions, 'workflows:write');
+  const reply = await backend(call, repository, '/git-receive-pack', {
+    GIT_CONFIG_COUNT: guarded ? '1' : '0',
+    GIT_CONFIG_KEY_0: 'core.hooksPath',
+    GIT_CONFIG_VALUE_0: join(world.dataDir, 'hooks'),
+  });
+  const report = reply.body.toString();
+  const workflow = /refused-workflow (.+)\n/.exec(report)?.[1];
+  if (workflow) return rejection(updates, workflowRefusal(workflow));
+
+  for (const { ref, after } of updates.filter((update) => report.includes(`ok ${update.ref}\n`))) {
+    // An annotated tag's ref names the tag, and the mirror of refs holds commits.
+    const peel = ref.startsWith('refs/tags/') && after !== NO_COMMIT;
+    const sha = peel ? (await git(repository.gitDir, ['rev-parse', `${after}^{}`])).trim() : after;
+    await refMoved(repository, { ref, after: sha, actor, via: 'git' });
+  }
+  return reply;
+}
+
+export const workflowRefusal = (path: string): string =>
+  `refusing to allow a GitHub App to create or update workflow \`${path}\` without \`workflows\` permission`;
+
+/** A hook can only say "declined", where GitHub gives its reason on the ref's own line. */
+function rejection(updates: RefUpdate[], reason: string): Reply {
+  const packet = (text: string): string => (Buffer.byteLength(text) + 4).toString(16).padStart(4, '0') + text;
+  const report = ['unpack ok\n', ...updates.map(({ ref }) => `ng ${ref} ${reason}\n`)].map(packet).join('');
+  const body = `${packet(`\x01${report}0000`)}0000`;
+  return { status: 200, headers: { 'content-type': 'application/x-git-receive-pack-result' }, body };
+}
+
+async function backend(
+  call: Call,
+  repository: Repository,
+  path: string,
+  env: Record<string, string> = {},
+): Promise<Reply & { body: Buffer }> {
+  const { output } = await runGit(repository.gitDir, ['http-backend'], {
+    input: call.rawBody,
+    env: {
+      GIT_PROJECT_ROOT: repository.gitDir,
+      GIT_HTTP_EXPORT_ALL: '1',
+      GIT_PROTOCOL: call.header('git-protocol') ?? '',
+      PATH_INFO: path,
+      REQUEST_METHOD: call.method,
+      QUERY_STRING: call.query.toString(),
+      CONTENT_TYPE: call.header('content-type') ?? '',
+      CONTENT_LENGTH: String(call.rawBody.length),
+      REMOTE_USER: call.caller.account?.login ?? '',
+      ...env,
+    },
+    // The backend exits with 1 when the service does, and its output then holds the message for the client.
+    allowExit: 1,
+  });
+  const end = output.indexOf('\r\n\r\n');
+  const lines = output.toString('latin1', 0, end).split('\r\n');
+  const { status = '200', ...headers } = Object.fromEntries(
+    lines.map((line) => line.split(': ')).map(([name = '', value = '']) => [name.toLowerCase(), value]),
+  );
+  return { status: parseInt(status), headers, body: output.subarray(end + 4) };
+}

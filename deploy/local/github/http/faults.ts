@@ -1,0 +1,70 @@
+export interface LoggedRequest {
+  seq: number;
+  at: number;
+  kind: 'rest' | 'graphql' | 'git';
+  method: string;
+  /** Without the query. */
+  path: string;
+  query: Record<string, string>;
+  /** A login. Absent for an anonymous caller and for bad credentials. */
+  actor?: string;
+  repositoryId?: number;
+  /** The JSON that was sent; for a push, its `{ ref, before, after }` commands. */
+  body: unknown;
+  /** A push, a mutation, or a REST call other than GET on a repository. */
+  write: boolean;
+  /** What GitHub answered, or would have if the reply had not been lost. Zero until then. */
+  status: number;
+  fault?: 'answered' | 'reply-lost';
+}
+
+export interface FaultReply {
+  status: number;
+  headers?: Record<string, string>;
+  body?: unknown;
+}
+
+type Criteria = Partial<Pick<LoggedRequest, 'kind' | 'method' | 'actor' | 'write' | 'repositoryId'>> & {
+  path?: string | RegExp;
+};
+
+export interface Interception {
+  /** Every request, if absent. */
+  match?: Criteria | ((request: LoggedRequest) => boolean);
+  /** How many requests it catches. No limit, if absent. */
+  times?: number;
+  /** Awaited before the request is applied, which it then is even if the client has given up. */
+  before?: (request: LoggedRequest) => unknown;
+  /** Answers this, and applies nothing. */
+  respond?: FaultReply;
+  /** Awaited after the request is applied, before the reply is sent. */
+  after?: (request: LoggedRequest) => unknown;
+  /** Applies the request, then hangs up (`true`) or answers this instead. */
+  loseReply?: true | FaultReply;
+}
+
+export class Faults {
+  readonly #armed = new Set<{ rule: Interception; left: number }>();
+
+  add(rule: Interception): () => void {
+    const armed = { rule, left: rule.times ?? Infinity };
+    this.#armed.add(armed);
+    return () => void this.#armed.delete(armed);
+  }
+
+  /** The rules that catch this request, each of which is used up by one. */
+  take(request: LoggedRequest): Interception[] {
+    const caught = [...this.#armed].filter(({ rule, left }) => left > 0 && matches(rule, request));
+    for (const armed of caught) armed.left--;
+    return caught.map(({ rule }) => rule);
+  }
+}
+
+function matches({ match = {} }: Interception, request: LoggedRequest): boolean {
+  if (typeof match === 'function') return match(request);
+  const { path = request.path, ...fields } = match;
+  return (
+    (typeof path === 'string' ? path === request.path : request.path.search(path) >= 0) &&
+    Object.entries(fields).every(([name, value]) => request[name as keyof typeof fields] === value)
+  );
+}

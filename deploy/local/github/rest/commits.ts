@@ -1,0 +1,95 @@
+import { diffOf, EMPTY_TREE, type Diff } from '../git/diff.js';
+import { commitAt, commitsBetween, mergeBase, resolveCommit } from '../git/history.js';
+import { page } from '../http/paging.js';
+import { ok, route, type Reply, type RepositoryCall } from '../http/route.js';
+import { found, Refusal } from '../refusal.js';
+import type { Json } from '../shapes/accounts.js';
+import { commitJson, commitLinksJson, fileJson, gitCommitJson } from '../shapes/commits.js';
+import { pullSummaryJson } from '../shapes/pulls.js';
+import { htmlUrl, restUrl, type Commit, type Repository } from '../state/repository.js';
+
+export function commitOf({ repository }: RepositoryCall, name: string): Commit {
+  const commit = resolveCommit(repository, name);
+  if (!commit) throw new Refusal(422, `No commit found for SHA: ${name}`);
+  return commit;
+}
+
+export const wantsDiff = (call: RepositoryCall): boolean => call.header('accept')?.includes('.diff') ?? false;
+
+export function diffReply({ text, files }: Diff): Reply {
+  const limit = files.length > 300 ? 'files (300)' : text.split('\n').length > 20_000 ? 'lines (20000)' : undefined;
+  if (limit) {
+    const errors = [{ resource: 'PullRequest', field: 'diff', code: 'too_large' }];
+    throw new Refusal(406, `Sorry, the diff exceeded the maximum number of ${limit}`, { errors });
+  }
+  return { status: 200, headers: { 'content-type': 'application/vnd.github.diff; charset=utf-8' }, body: text };
+}
+
+const filesJson = (repository: Repository, sha: string, diff: Diff): Json[] =>
+  diff.files.slice(0, 300).map((file) => fileJson(repository, sha, file));
+
+async function compare(call: RepositoryCall): Promise<Reply> {
+  const { repository } = call;
+  const [baseName = '', headName = ''] = call.param('range').split('...');
+  const base = found(resolveCommit(repository, baseName));
+  const head = found(resolveCommit(repository, headName));
+  const fork = found(
+    mergeBase(repository, base.sha, head.sha),
+    `No common ancestor between ${baseName} and ${headName}.`,
+  );
+  const diff = await diffOf(repository, fork, head.sha);
+  if (wantsDiff(call)) return diffReply(diff);
+
+  const ahead = commitsBetween(repository, base.sha, head.sha);
+  const behind = commitsBetween(repository, head.sha, base.sha).length;
+  const html = `${htmlUrl(repository)}/compare/${base.sha}...${head.sha}`;
+  return ok({
+    url: `${restUrl(repository)}/compare/${base.sha}...${head.sha}`,
+    ...{ html_url: html, permalink_url: html, diff_url: `${html}.diff`, patch_url: `${html}.patch` },
+    base_commit: commitJson(repository, base),
+    merge_base_commit: commitJson(repository, commitAt(repository, fork)),
+    status: ahead.length > 0 ? (behind > 0 ? 'diverged' : 'ahead') : behind > 0 ? 'behind' : 'identical',
+    ahead_by: ahead.length,
+    behind_by: behind,
+    total_commits: ahead.length,
+    commits: ahead.slice(-250).map((commit) => commitJson(repository, commit)),
+    files: filesJson(repository, head.sha, diff),
+  });
+}
+
+export const commitRoutes = [
+  route('GET /compare/*range', 'contents:read', compare),
+
+  route('GET /git/commits/:sha', 'contents:read', ({ repository, param }) => {
+    const commit = commitAt(repository, param('sha'));
+    return ok({ ...commitLinksJson(repository, commit), ...gitCommitJson(repository, commit) });
+  }),
+
+  route('GET /commits', 'contents:read', (call) => {
+    const { repository } = call;
+    const { sha } = found(resolveCommit(repository, call.query.get('sha') ?? 'HEAD'));
+    const since = Date.parse(call.query.get('since') ?? '') || 0;
+    const commits = commitsBetween(repository, undefined, sha).filter(
+      ({ committer }) => Date.parse(committer.date) >= since,
+    );
+    return page(call, commits.reverse(), (commit) => commitJson(repository, commit));
+  }),
+
+  route('GET /commits/:sha/pulls', 'pull_requests:read', (call) => {
+    const { sha } = commitOf(call, call.param('sha'));
+    const pulls = call.repository.pulls.filter(
+      ({ issue, merge, commits }) => merge?.sha === sha || ((merge ?? issue.state === 'open') && commits.includes(sha)),
+    );
+    return page(call, pulls, pullSummaryJson);
+  }),
+
+  route('GET /commits/*ref', 'contents:read', async (call) => {
+    const { repository } = call;
+    const commit = commitOf(call, call.param('ref'));
+    const diff = await diffOf(repository, commit.parents[0] ?? EMPTY_TREE, commit.sha);
+    if (wantsDiff(call)) return diffReply(diff);
+    const { additions, deletions } = diff;
+    const stats = { additions, deletions, total: additions + deletions };
+    return ok({ ...commitJson(repository, commit), stats, files: filesJson(repository, commit.sha, diff) });
+  }),
+];
