@@ -9,7 +9,12 @@ import { setLabels } from './github/labels.js';
 import { setReviewCheck } from './github/review-check.js';
 
 /** Makes the `review` check block the head, and starts CI where it runs only on request. */
-export async function beginJoin({ github }: Clients, repo: Repo, change: Change, request: Policy['ci']['request']): Promise<void> {
+export async function beginJoin(
+  { github }: Clients,
+  repo: Repo,
+  change: Change,
+  request: Policy['ci']['request'],
+): Promise<void> {
   await setReviewCheck(github, repo, { sha: change.head, state: 'pending', title: checkLines.pending });
   if (!request) return;
   if ('workflow' in request) {

@@ -18,7 +18,12 @@ import { METER_FILE, PATCH_FILE, type RunFolder, type RunOrigin } from './run-fo
 const MAX_NAMED_PATHS = 20;
 
 /** Null for a run that never started. */
-export async function collectRun(clients: HostClients, folder: RunFolder, lease: Lease, result: RunResult): Promise<RunOutcome | null> {
+export async function collectRun(
+  clients: HostClients,
+  folder: RunFolder,
+  lease: Lease,
+  result: RunResult,
+): Promise<RunOutcome | null> {
   const origin = await folder.load('origin');
   if (!origin) return null;
   const { usage, chargedUsd, refusedHosts, budgetSpent } = await readMeter(folder.file(METER_FILE));
@@ -27,20 +32,39 @@ export async function collectRun(clients: HostClients, folder: RunFolder, lease:
   const proposed = await readProposed(clients, folder, lease, origin, cutOff ? { kind: 'budget' } : result.ending);
   const { basis, due, startedAt } = origin;
   const { turns, deniedTools } = result;
-  const raw: RunOutcome = { ...proposed, basis, due, durationMs: Date.now() - startedAt, turns, deniedTools, usage, chargedUsd, refusedHosts };
-  const outcome = JSON.parse(JSON.stringify(raw), (_, value: unknown) => (typeof value === 'string' ? clients.redact(value) : value)) as RunOutcome;
+  const raw: RunOutcome = {
+    ...proposed,
+    basis,
+    due,
+    durationMs: Date.now() - startedAt,
+    turns,
+    deniedTools,
+    usage,
+    chargedUsd,
+    refusedHosts,
+  };
+  const outcome = JSON.parse(JSON.stringify(raw), (_, value: unknown) =>
+    typeof value === 'string' ? clients.redact(value) : value,
+  ) as RunOutcome;
   await folder.save('outcome', outcome);
   return outcome;
 }
 
 type Proposed = Pick<RunOutcome, 'ending' | 'actions' | 'commits' | 'anchors'>;
 
-async function readProposed(clients: HostClients, folder: RunFolder, lease: Lease, origin: RunOrigin, ending: RunEnding): Promise<Proposed> {
+async function readProposed(
+  clients: HostClients,
+  folder: RunFolder,
+  lease: Lease,
+  origin: RunOrigin,
+  ending: RunEnding,
+): Promise<Proposed> {
   const mirror = await clients.mirrors.of(origin.repoId);
   const nothing = { actions: [], commits: null, anchors: [] };
   let commits: Commits | null = null;
   try {
-    if (lease.kind === 'execute' || lease.kind === 'respond') commits = await readCommits(clients, mirror, folder, lease, origin);
+    if (lease.kind === 'execute' || lease.kind === 'respond')
+      commits = await readCommits(clients, mirror, folder, lease, origin);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { ...nothing, ending: { kind: 'agent-failed', detail: error.message } };
@@ -51,17 +75,25 @@ async function readProposed(clients: HostClients, folder: RunFolder, lease: Leas
   if ('problem' in read) return { ...nothing, ending: { kind: 'bad-actions', detail: read.problem }, commits };
   const actions = completeActions(origin.context.phase, read.actions, commits !== null);
   const findings = actions.flatMap((action) => ('findings' in action ? action.findings : []));
-  const inDiff = findings.length > 0 && (await commentable(mirror.git, `${origin.base}...${origin.basis.head ?? origin.start}`));
+  const inDiff =
+    findings.length > 0 && (await commentable(mirror.git, `${origin.base}...${origin.basis.head ?? origin.start}`));
   return { ending, actions, commits, anchors: inDiff ? findings.filter(inDiff).map(anchorOf) : [] };
 }
 
 /** Null if pushing the result would change nothing. */
-async function readCommits({ secrets }: HostClients, mirror: Mirror, folder: RunFolder, lease: Lease, origin: RunOrigin): Promise<Commits | null> {
+async function readCommits(
+  { secrets }: HostClients,
+  mirror: Mirror,
+  folder: RunFolder,
+  lease: Lease,
+  origin: RunOrigin,
+): Promise<Commits | null> {
   const { start, base, gates, context } = origin;
   const { head } = origin.basis;
   const bundle = folder.file('out', RUN_FILES.commits);
   const sha = existsSync(bundle) ? await mirror.readBundle(bundle, 'refs/drover/result') : start;
-  if (!(await mirror.contains(sha, start))) throw new UserError('The run returned commits that do not follow from its checkout.');
+  if (!(await mirror.contains(sha, start)))
+    throw new UserError('The run returned commits that do not follow from its checkout.');
   // A branch that was left without a pull request counts as the author's change, even if it adds nothing to it.
   const from = head && (context.hasPullRequest || lease.kind === 'respond') ? head : null;
   if (sha === (from ?? base)) return null;
@@ -78,12 +110,19 @@ async function readCommits({ secrets }: HostClients, mirror: Mirror, folder: Run
   const counted = (origin.ownsBranch ? whole : own).filter(({ paths }) => !paths.every(uncounted));
   const found = await findSecrets(mirror, sha, [base, head ?? base], secrets);
   await mirror.keep(lease.id, sha);
-  if (found.length === 0) await writeFile(folder.file(PATCH_FILE), await patchText(mirror.git, from ? `${from}..${sha}` : `${base}...${sha}`));
+  if (found.length === 0)
+    await writeFile(
+      folder.file(PATCH_FILE),
+      await patchText(mirror.git, from ? `${from}..${sha}` : `${base}...${sha}`),
+    );
   return {
     sha,
     added: counted.reduce((sum, { added }) => sum + added, 0),
     changed: counted.reduce((sum, { added, deleted }) => sum + added + deleted, 0),
-    protectedPaths: own.flatMap(({ paths }) => paths).filter(isProtected(gates)).slice(0, MAX_NAMED_PATHS),
+    protectedPaths: own
+      .flatMap(({ paths }) => paths)
+      .filter(isProtected(gates))
+      .slice(0, MAX_NAMED_PATHS),
     secrets: found,
   };
 }

@@ -4,7 +4,15 @@ import pLimit from 'p-limit';
 import type { Answer, Standing } from '../domain/rules/admission.js';
 import { ownerOfPull, type Repo, type Subject, workflowIdOf } from '../domain/subject.js';
 import { waits } from '../domain/wording/reasons.js';
-import { CEILING_START, reportUpdate, repositoryStart, type Start, subjectStart, type Wake, wakeWorkflow } from '../workflows/messages.js';
+import {
+  CEILING_START,
+  reportUpdate,
+  repositoryStart,
+  type Start,
+  subjectStart,
+  type Wake,
+  wakeWorkflow,
+} from '../workflows/messages.js';
 import type { Clients } from './clients.js';
 import { unless } from './github/errors.js';
 import { readPullBranch } from './github/pulls.js';
@@ -24,7 +32,10 @@ export async function report(clients: Clients, standing: Standing): Promise<Answ
 }
 
 function tell({ temporal }: Clients, { type, options }: Start, standing: Standing): Promise<Answer> {
-  const startWorkflowOperation = new WithStartWorkflowOperation(type, { ...options, workflowIdConflictPolicy: 'USE_EXISTING' });
+  const startWorkflowOperation = new WithStartWorkflowOperation(type, {
+    ...options,
+    workflowIdConflictPolicy: 'USE_EXISTING',
+  });
   return temporal.workflow.executeUpdateWithStart(reportUpdate, { args: [standing], startWorkflowOperation });
 }
 

@@ -45,7 +45,10 @@ async function perform(clients: Clients, request: DeliveryRequest, push: Push): 
     for (const [index, action] of actions.entries()) await speaker.perform(action, `${request.proposal.id}-${index}`);
     const escalated = actions.filter((action) => action.type === 'reply_thread' && action.outcome === 'escalated');
     if (escalated.length > 0 && !actionOf(actions, 'escalate')) {
-      await speaker.perform({ type: 'escalate', body: escalatedThreads(escalated.length) }, `${request.proposal.id}-threads`);
+      await speaker.perform(
+        { type: 'escalate', body: escalatedThreads(escalated.length) },
+        `${request.proposal.id}-threads`,
+      );
     }
     return done;
   } catch (error) {
@@ -77,7 +80,12 @@ class Speaker {
         return this.say(key, withMarker('post', { key }, action.body), place, mention?.thread ?? null);
       case 'reply_thread': {
         const text = threadReply(action, this.done.pushed?.head ?? null);
-        return this.say(key, withMarker('post', { key, outcome: action.outcome }, text), pull?.number ?? place, action.thread);
+        return this.say(
+          key,
+          withMarker('post', { key, outcome: action.outcome }, text),
+          pull?.number ?? place,
+          action.thread,
+        );
       }
       case 'escalate': {
         const text = handOver(mention?.by ?? askedBy, action.body);
@@ -101,7 +109,8 @@ class Speaker {
     return this.clients.github.asFirstAllowed(
       ['discuss', 'track'],
       repo,
-      async (api) => (earlier && (await editComment(api, earlier.id, body))) ?? createComment(api, subject.number, body),
+      async (api) =>
+        (earlier && (await editComment(api, earlier.id, body))) ?? createComment(api, subject.number, body),
     );
   }
 
@@ -117,14 +126,21 @@ class Speaker {
     this.done.comments.push(posted.url);
   }
 
-  private async review({ body, findings }: Extract<Action, { type: 'post_review' }>, key: string): Promise<number | null> {
+  private async review(
+    { body, findings }: Extract<Action, { type: 'post_review' }>,
+    key: string,
+  ): Promise<number | null> {
     const { repo, pull } = this.situation;
     const { anchors, basis } = this.request.proposal;
     if (!pull) return null;
     const unnamed = findings.map((finding) => ({ ...finding, id: undefined }));
-    const text = placeFindings(unnamed, anchors, (outsideDiff) => withMarker('post', { key }, proseWithFindings(body, outsideDiff)));
+    const text = placeFindings(unnamed, anchors, (outsideDiff) =>
+      withMarker('post', { key }, proseWithFindings(body, outsideDiff)),
+    );
     const review = { pull: pull.number, commit: basis.head ?? pull.head, event: 'COMMENT', text } as const;
-    const posted = postWithKey(pull.reviews, key) ?? (await this.clients.github.asFirstAllowed(['review', 'track'], repo, (api) => createReview(api, review)));
+    const posted =
+      postWithKey(pull.reviews, key) ??
+      (await this.clients.github.asFirstAllowed(['review', 'track'], repo, (api) => createReview(api, review)));
     return posted.id;
   }
 }

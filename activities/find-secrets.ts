@@ -9,7 +9,12 @@ const MAX_REPORTED = 10;
 const config = { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator }] };
 
 /** Searches every commit that `tip` has and the `known` ones do not. */
-export async function findSecrets(mirror: Mirror, tip: string, known: string[], held: string[]): Promise<Commits['secrets']> {
+export async function findSecrets(
+  mirror: Mirror,
+  tip: string,
+  known: string[],
+  held: string[],
+): Promise<Commits['secrets']> {
   const found: Commits['secrets'] = [];
   for await (const { commit, path, text } of additions(mirror.git, tip, known)) {
     const kind = await kindIn(text, held);
@@ -23,7 +28,11 @@ async function kindIn(text: string, held: string[]): Promise<string | undefined>
   const shape = Object.entries(CREDENTIALS).find(([, pattern]) => text.search(pattern) >= 0);
   if (shape) return shape[0];
   // The author of the text does not get to switch the scanner off with a comment.
-  const source = { content: text.replaceAll('secretlint-disable', ''), filePath: 'change.txt', contentType: 'text' } as const;
+  const source = {
+    content: text.replaceAll('secretlint-disable', ''),
+    filePath: 'change.txt',
+    contentType: 'text',
+  } as const;
   const { messages } = await lintSource({ source, options: { config } });
   return messages[0]?.ruleId.replace('@secretlint/secretlint-rule-', '');
 }

@@ -47,12 +47,25 @@ export async function gatherTask(
     baseBranch,
     issue: { number: subject.number, kind: request.subject.kind, title: subject.title, body: subject.body },
     plan: kind === 'plan' ? null : (request.plan ?? (plan ? withoutMarker(plan.body) : null)),
-    pullRequest: pull && { number: pull.number, title: pull.title, description: withoutMarker(pull.body), head: pull.head, fork: pull.fork },
+    pullRequest: pull && {
+      number: pull.number,
+      title: pull.title,
+      description: withoutMarker(pull.body),
+      head: pull.head,
+      fork: pull.fork,
+    },
     conversation: conversation(posts, situation, kind === 'review'),
     request: mention && requestText(situation, mention),
     feedback: (pull?.reviews ?? []).filter(({ id }) => lease.feedback.includes(`r${id}`)).map(spoken),
     lastReview: kind === 'execute' ? lastReviewText(situation) : null,
-    openFindings: findings.map(({ id, path, line, body, blocking, repro }) => ({ id, path, line, body, blocking, repro })),
+    openFindings: findings.map(({ id, path, line, body, blocking, repro }) => ({
+      id,
+      path,
+      line,
+      body,
+      blocking,
+      repro,
+    })),
     threads: shown[kind].map(({ id, path, line, finding, comments }) => ({ id, path, line, finding, comments })),
     ci,
     diff: checkout.diff,
@@ -90,8 +103,14 @@ function conversation(posts: Post[], { trust }: Situation, forReviewer: boolean)
     .map(({ author, body }) => ({ author, body: shorten(body, MAX_COMMENT_LENGTH) }));
 }
 
-function requestText({ subject, pull, trust }: Situation, { nodeId, by, thread }: NonNullable<RunRequest['mention']>): Task['request'] {
-  const posts = [...subject.comments, ...(pull ? [...pull.comments, ...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)] : [])];
+function requestText(
+  { subject, pull, trust }: Situation,
+  { nodeId, by, thread }: NonNullable<RunRequest['mention']>,
+): Task['request'] {
+  const posts = [
+    ...subject.comments,
+    ...(pull ? [...pull.comments, ...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)] : []),
+  ];
   const post = posts.find((it) => it.nodeId === nodeId && (!it.edit || trust(it.edit.actor)));
   const body = nodeId === subject.nodeId ? subject.body : post?.body;
   return { author: by, body: body ?? '(The request has been deleted. Take no action.)', thread };
@@ -104,18 +123,27 @@ function lastReviewText({ pull }: Situation): string | null {
 
 async function describeCi(clients: HostClients, situation: Situation, { lease }: RunRequest): Promise<Task['ci']> {
   const reviewing = lease.kind === 'review';
-  const wanted = reviewing ? situation.policy.review.start === 'after-green' : lease.kind === 'execute' || lease.kind === 'respond';
+  const wanted = reviewing
+    ? situation.policy.review.start === 'after-green'
+    : lease.kind === 'execute' || lease.kind === 'respond';
   const reading = wanted ? await readCi(clients, situation) : null;
   if (!reading) return null;
   const api = clients.github.as('track', situation.repo);
   const checks = reading.checks.filter(({ state }) => reviewing || state === 'failed').slice(0, MAX_LOGS);
   const digest = reviewing ? testCounts : usefulEnd;
-  const described = checks.map(async (check) => ({ name: check.name, state: check.state, log: digest(await readLog(api, check), clients.redact) }));
+  const described = checks.map(async (check) => ({
+    name: check.name,
+    state: check.state,
+    log: digest(await readLog(api, check), clients.redact),
+  }));
   return { result: reading.ci.kind, checks: await Promise.all(described) };
 }
 
 /** Guidance comes from the base branch, so that a change cannot rewrite the instructions for its own next round. */
-async function readRepositoryFiles({ mirror, base }: Checkout, kind: RunRequest['lease']['kind']): Promise<Pick<Task, 'guidance' | 'absent'>> {
+async function readRepositoryFiles(
+  { mirror, base }: Checkout,
+  kind: RunRequest['lease']['kind'],
+): Promise<Pick<Task, 'guidance' | 'absent'>> {
   if (kind === 'review') return { guidance: null, absent: [] };
   const files = await mirror.rootFiles(base, ['AGENTS.md', 'CLAUDE.md', '.gitmodules', '.gitattributes']);
   const guidance = files.get('AGENTS.md') ?? files.get('CLAUDE.md');

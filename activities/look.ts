@@ -35,7 +35,11 @@ export async function look(clients: Clients, request: LookRequest): Promise<Seen
 }
 
 /** The first read of a new workflow, which takes up what the status comment remembers. */
-export async function firstLook(clients: Clients, subject: Subject, since: number): Promise<{ seen: Seen; memory: State | null } | null> {
+export async function firstLook(
+  clients: Clients,
+  subject: Subject,
+  since: number,
+): Promise<{ seen: Seen; memory: State | null } | null> {
   const readAt = Date.now();
   const first = await unlessGone(readSituation(clients, { subject, change: null }, since));
   if (!first) return null;
@@ -109,15 +113,31 @@ function redacted(request: Request, redact: Clients['redact']): Request {
 async function readObstacles({ github, rules }: Clients, situation: Situation): Promise<Look['obstacles']> {
   const { repo, subject, policy, rivals, baseBranch } = situation;
   const api = github.as('track', repo);
-  const [blockers, { signedCommits }] = await Promise.all([readBlockers(api, subject.number, subject.body), rules.of(api, baseBranch)]);
-  return { blockers, rivals, signedCommits, protectedPaths: protectedPathsIn(`${subject.title}\n${subject.body}`, policy.gates) };
+  const [blockers, { signedCommits }] = await Promise.all([
+    readBlockers(api, subject.number, subject.body),
+    rules.of(api, baseBranch),
+  ]);
+  return {
+    blockers,
+    rivals,
+    signedCommits,
+    protectedPaths: protectedPathsIn(`${subject.title}\n${subject.body}`, policy.gates),
+  };
 }
 
 /** A click on Re-run leaves no trace on GitHub, so it comes with the wake, and its sender is checked here. */
-async function rerunRequests({ github, access }: Clients, situation: Situation, clicks: RerunClick[], at: number): Promise<Request[]> {
+async function rerunRequests(
+  { github, access }: Clients,
+  situation: Situation,
+  clicks: RerunClick[],
+  at: number,
+): Promise<Request[]> {
   const { repo, pull, policy } = situation;
   if (!pull) return [];
-  const writers = await access.writersAmong(github.as('track', repo), clicks.map(({ sender }) => sender.login));
+  const writers = await access.writersAmong(
+    github.as('track', repo),
+    clicks.map(({ sender }) => sender.login),
+  );
   const trust = trustIn(writers, policy.allowedActors);
   return clicks.flatMap(({ delivery, sender }) => (trust(sender) ? reviewAgain(`d${delivery}`, at, sender, pull) : []));
 }
@@ -134,7 +154,10 @@ async function removeDuplicates({ github }: Clients, { repo, subject, pull }: Si
 
 function underCeilings(policy: Policy, ceilings: Ceilings): Policy {
   const perRun = Math.min(ceilings.usdPerRun ?? Infinity, ceilings.usdPerDay ?? Infinity);
-  const capped = (agent: Policy['agents']['plan']): Policy['agents']['plan'] => ({ ...agent, budgetUsd: Math.min(agent.budgetUsd, perRun) });
+  const capped = (agent: Policy['agents']['plan']): Policy['agents']['plan'] => ({
+    ...agent,
+    budgetUsd: Math.min(agent.budgetUsd, perRun),
+  });
   const { plan, execute, review, respond } = policy.agents;
   return {
     ...policy,

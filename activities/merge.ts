@@ -42,7 +42,12 @@ export async function merge(clients: Clients, subject: Subject, change: Change):
 }
 
 /** GitHub closes the issue only when the merge goes to the default branch. */
-export async function finishMerge({ github }: Clients, { repo, number }: Subject, pull: number, issueOpen: boolean): Promise<void> {
+export async function finishMerge(
+  { github }: Clients,
+  { repo, number }: Subject,
+  pull: number,
+  issueOpen: boolean,
+): Promise<void> {
   const api = github.as('track', repo);
   await setLabels(api, pull, [AUTOMERGE], []);
   if (issueOpen) await closeAsCompleted(api, number);
@@ -55,17 +60,26 @@ export async function wasRedBefore(clients: Clients, subject: Subject, commit: s
 }
 
 /** Opens the pull request that undoes a merge. Merging it is left to a person. */
-export async function proposeRevert(clients: Clients, subject: Subject, change: Change, why: string): Promise<{ number: number } | { refused: string }> {
+export async function proposeRevert(
+  clients: Clients,
+  subject: Subject,
+  change: Change,
+  why: string,
+): Promise<{ number: number } | { refused: string }> {
   const { github } = clients;
   const { repo, pull } = await readSituation(clients, { subject, change });
   if (!pull?.merge) throw new Error(`GitHub does not show #${change.number} as merged yet`);
   const key = `revert-${pull.number}`;
   const api = github.as('track', repo);
   const [{ items }, ownIds] = await Promise.all([listChanged(api, pull.merge.at - MINUTE), github.ownIds(repo)]);
-  const earlier = items.find(({ body, authorId }) => ownIds.includes(authorId ?? 0) && readMarker(body)?.fields.key === key);
+  const earlier = items.find(
+    ({ body, authorId }) => ownIds.includes(authorId ?? 0) && readMarker(body)?.fields.key === key,
+  );
   try {
     const body = withMarker('post', { key }, paragraphs(`Reverts ${repo.name}#${pull.number}`, why));
-    const number = earlier?.number ?? (await revertPull(github.as('merge', repo), { id: pull.nodeId, title: revertLines.title(pull.number), body }));
+    const number =
+      earlier?.number ??
+      (await revertPull(github.as('merge', repo), { id: pull.nodeId, title: revertLines.title(pull.number), body }));
     await setLabels(api, number, ['agent:needs-human'], []);
     return { number };
   } catch (error) {
@@ -81,7 +95,12 @@ export function blamedBy({ body, isPull, merged }: Listed): { kind: 'reverted' |
   return { kind: 'reverted', numbers: reverted.map(([, number]) => Number(number)) };
 }
 
-export async function readAftermath({ github }: Clients, subject: Subject, pull: number, mergedAt: number): Promise<Aftermath | null> {
+export async function readAftermath(
+  { github }: Clients,
+  subject: Subject,
+  pull: number,
+  mergedAt: number,
+): Promise<Aftermath | null> {
   const { items } = await listChanged(github.as('track', subject.repo), mergedAt);
   const found = items.flatMap((item) => {
     const { kind, numbers } = blamedBy(item);

@@ -68,7 +68,11 @@ export async function prepareRun(clients: HostClients, request: RunRequest, fold
     version: 1,
     phase,
     round: lease.round,
-    agent: { ...agent, budgetUsd: lease.budgetUsd, ...(lease.kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND }) },
+    agent: {
+      ...agent,
+      budgetUsd: lease.budgetUsd,
+      ...(lease.kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND }),
+    },
     timeoutMs: timeout,
     checkout:
       phase === 'review'
@@ -87,12 +91,17 @@ export async function prepareRun(clients: HostClients, request: RunRequest, fold
   };
 
   const put = (name: string, text: string): Promise<void> => writeFile(folder.file('in', name), text);
-  const clean = (value: unknown): string => JSON.stringify(value, (_, it: unknown) => (typeof it === 'string' ? clients.redact(it) : it), 2);
+  const clean = (value: unknown): string =>
+    JSON.stringify(value, (_, it: unknown) => (typeof it === 'string' ? clients.redact(it) : it), 2);
   await Promise.all([
     put(RUN_FILES.spec, JSON.stringify(spec)),
     put(RUN_FILES.task, clean(task)),
     put(RUN_FILES.prompt, clients.redact(await writeBrief(task))),
-    spec.checkout && mirror.writeBundle(folder.file('in', RUN_FILES.checkout), { 'refs/drover/head': start, 'refs/drover/base': base }),
+    spec.checkout &&
+      mirror.writeBundle(folder.file('in', RUN_FILES.checkout), {
+        'refs/drover/head': start,
+        'refs/drover/base': base,
+      }),
   ]);
   await folder.save('origin', {
     repoId: repo.id,
@@ -108,7 +117,12 @@ export async function prepareRun(clients: HostClients, request: RunRequest, fold
   });
 }
 
-async function findCheckout(clients: HostClients, situation: Situation, request: RunRequest, committer: Committer): Promise<Checkout> {
+async function findCheckout(
+  clients: HostClients,
+  situation: Situation,
+  request: RunRequest,
+  committer: Committer,
+): Promise<Checkout> {
   const { repo, pull, baseBranch } = situation;
   const { lease, subject, change, kept } = request;
   const mirror = await clients.mirrors.of(repo.id);

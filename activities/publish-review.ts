@@ -16,7 +16,11 @@ import { readCi, readSituation } from './situation.js';
 export type ReviewReply = Published | { outdated: true } | { refused: string };
 
 /** Puts a join's outcome on the pull request, after a last look at its head and its CI. */
-export async function publishReview(clients: Clients, subject: Subject, publication: Publication): Promise<ReviewReply> {
+export async function publishReview(
+  clients: Clients,
+  subject: Subject,
+  publication: Publication,
+): Promise<ReviewReply> {
   const { github } = clients;
   const { change, event, key, verdict, reRequest } = publication;
   const situation = await readSituation(clients, { subject, change });
@@ -42,21 +46,34 @@ export async function publishReview(clients: Clients, subject: Subject, publicat
   const resolved = await answerThreads(clients, repo, pull, publication);
   const shortfalls = [...(checked ? [] : [remarks.noCheck]), ...(resolved ? [] : [remarks.notResolved])];
   for (const { login, bot } of reRequest) {
-    if (bot || !(await requestReview(github.as('discuss', repo), pull.number, login))) shortfalls.push(remarks.notRequested(login));
+    if (bot || !(await requestReview(github.as('discuss', repo), pull.number, login)))
+      shortfalls.push(remarks.notRequested(login));
   }
   return { review, shortfalls };
 }
 
-async function submit({ github }: Clients, repo: Repo, pull: Pull, publication: Publication, wanted: ReviewEvent): Promise<Published['review']> {
+async function submit(
+  { github }: Clients,
+  repo: Repo,
+  pull: Pull,
+  publication: Publication,
+  wanted: ReviewEvent,
+): Promise<Published['review']> {
   const { verdict, change, round, key, late } = publication;
   // GitHub lets no author approve or request changes, and with a personal token Drover is the author.
   const event = pull.author?.id === (await github.account('review', repo)).id ? 'COMMENT' : wanted;
   const text = placeFindings(late ? [] : verdict.findings, verdict.proposal.anchors, (outsideDiff) =>
-    withMarker('review', { verdict: verdict.kind, head: change.head, round, key }, reviewText(publication, outsideDiff)),
+    withMarker(
+      'review',
+      { verdict: verdict.kind, head: change.head, round, key },
+      reviewText(publication, outsideDiff),
+    ),
   );
   // Any identity may comment. A judgement means something only from the reviewer.
   const jobs: ['review', ...'track'[]] = event === 'COMMENT' ? ['review', 'track'] : ['review'];
-  const posted = await github.asFirstAllowed(jobs, repo, (api) => createReview(api, { pull: pull.number, commit: change.head, event, text }));
+  const posted = await github.asFirstAllowed(jobs, repo, (api) =>
+    createReview(api, { pull: pull.number, commit: change.head, event, text }),
+  );
   return { ...posted, official: event === 'APPROVE' };
 }
 
@@ -72,7 +89,12 @@ async function answerThreads({ github }: Clients, repo: Repo, pull: Pull, public
     if (verify.includes(finding)) {
       if (!isVerified(thread)) {
         if (reply) await react(api, reply.nodeId, 'THUMBS_UP');
-        await replyOnThread(api, pull.number, thread, withMarker('verified', { head: change.head }, threadLines.verified(change.head)));
+        await replyOnThread(
+          api,
+          pull.number,
+          thread,
+          withMarker('verified', { head: change.head }, threadLines.verified(change.head)),
+        );
       }
       if (!thread.resolved && !(await resolveThread(api, thread.id))) allResolved = false;
     } else if (standing && (standing.missing ?? (standing.blocking && reply))) {

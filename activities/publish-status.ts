@@ -24,7 +24,10 @@ export interface StatusShown {
 }
 
 /** Makes GitHub show the state. The state label comes last, so that whoever waits for it finds the rest in place. */
-export async function publishStatus(clients: Clients, { memory, requestAs, labelled }: StatusRequest): Promise<StatusShown> {
+export async function publishStatus(
+  clients: Clients,
+  { memory, requestAs, labelled }: StatusRequest,
+): Promise<StatusShown> {
   const { github, log } = clients;
   const { subject, change, outbox, approval } = memory;
   const api = github.as('track', subject.repo);
@@ -33,7 +36,8 @@ export async function publishStatus(clients: Clients, { memory, requestAs, label
 
   await Promise.all(outbox.eyes.map((id) => react(api, id, 'EYES')));
   for (const review of outbox.dismiss) {
-    const dismissed = !change || (await dismissReview(github.as('review', subject.repo), change.number, review, withdrawal));
+    const dismissed =
+      !change || (await dismissReview(github.as('review', subject.repo), change.number, review, withdrawal));
     if (!dismissed) log.warn({ review }, 'A branch rule kept Drover from withdrawing its approval');
   }
   for (const notice of outbox.notices) await post(clients, await snapshot(), notice);
@@ -41,7 +45,8 @@ export async function publishStatus(clients: Clients, { memory, requestAs, label
   const body = statusBody(memory, { rerunButton: github.usesApps && clients.hasWebhook, requestAs });
   const edited = memory.statusComment === null ? null : await editComment(api, memory.statusComment, body);
   const found = edited ? undefined : findStatus((await snapshot()).subject.comments);
-  const comment = edited ?? (found && (await editComment(api, found.id, body))) ?? (await createComment(api, subject.number, body));
+  const comment =
+    edited ?? (found && (await editComment(api, found.id, body))) ?? (await createComment(api, subject.number, body));
 
   const { phase } = statusOf(memory);
   const onPull = approval ? [APPROVED] : [];
@@ -54,10 +59,17 @@ export async function publishStatus(clients: Clients, { memory, requestAs, label
     const managed = number === subject.number ? [APPROVED, ...STATE_LABELS] : [APPROVED];
     if (labelled[number] !== labels.join()) await setLabels(api, number, labels, managed);
   }
-  return { statusComment: comment.id, labelled: Object.fromEntries([...wanted].map(([number, labels]) => [number, labels.join()])) };
+  return {
+    statusComment: comment.id,
+    labelled: Object.fromEntries([...wanted].map(([number, labels]) => [number, labels.join()])),
+  };
 }
 
-async function post({ github }: Clients, { repo, subject, pull }: Snapshot, { key, kind, number, text }: Notice): Promise<void> {
+async function post(
+  { github }: Clients,
+  { repo, subject, pull }: Snapshot,
+  { key, kind, number, text }: Notice,
+): Promise<void> {
   const marked = withMarker(kind, { key }, text);
   if (postWithKey([...subject.comments, ...(pull?.comments ?? [])], key)) return;
   await createComment(github.as('track', repo), number, marked);

@@ -57,7 +57,12 @@ export async function pushChange(
   return null;
 }
 
-async function describe({ github }: Clients, situation: Situation, said: ActionOf<'push_changes'>, head: string): Promise<PullLink> {
+async function describe(
+  { github }: Clients,
+  situation: Situation,
+  said: ActionOf<'push_changes'>,
+  head: string,
+): Promise<PullLink> {
   const { repo, subject, pull, policy, baseBranch } = situation;
   const api = github.as('discuss', repo);
   const title = said.title || (pull?.title ?? inertTitle(subject.title));
@@ -67,7 +72,12 @@ async function describe({ github }: Clients, situation: Situation, said: ActionO
   return pull;
 }
 
-async function label({ github }: Clients, { repo, pull, policy }: Situation, number: number, commits: Commits): Promise<void> {
+async function label(
+  { github }: Clients,
+  { repo, pull, policy }: Situation,
+  number: number,
+  commits: Commits,
+): Promise<void> {
   const wanted = [sizeLabel(commits.changed), ...(policy.vouch === 'none' ? [] : [`vouch:${policy.vouch}`])];
   if (wanted.every((name) => hasName(pull?.labels ?? [], name))) return;
   await setLabels(github.as('track', repo), number, wanted, [...SIZE_LABELS, ...VOUCH_LABELS]);

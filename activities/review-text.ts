@@ -7,7 +7,11 @@ import type { NewReview } from './github/reviews.js';
 type Placed = Omit<Finding, 'id'> & { id?: string };
 
 /** Findings within the diff become inline comments, and `body` is given the rest. */
-export function placeFindings(findings: Placed[], anchors: string[], body: (outsideDiff: Placed[]) => string): NewReview['text'] {
+export function placeFindings(
+  findings: Placed[],
+  anchors: string[],
+  body: (outsideDiff: Placed[]) => string,
+): NewReview['text'] {
   return (inline) => {
     const inside = findings.filter((finding) => inline && anchors.includes(anchorOf(finding)));
     return {

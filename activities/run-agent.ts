@@ -54,7 +54,10 @@ export async function stopRun(clients: HostClients, lease: Lease): Promise<RunOu
   const folder = new RunFolder(clients.dataDir, lease.id);
   await folder.create();
   await clients.sandbox.stop({ name: lease.id, folder: folder.path });
-  return (await folder.load('outcome')) ?? collectRun(clients, folder, lease, { ending: { kind: 'stopped' }, turns: null, deniedTools: [] });
+  return (
+    (await folder.load('outcome')) ??
+    collectRun(clients, folder, lease, { ending: { kind: 'stopped' }, turns: null, deniedTools: [] })
+  );
 }
 
 /** Whichever host answers gets the run. Sent to one host's own queue, it is a ping. */

@@ -22,7 +22,11 @@ export interface Whereabouts {
 }
 
 /** Comments from before `since` need no authority, so their authors are not looked up. */
-export async function readSituation(clients: Clients, { subject, change }: Whereabouts, since = Infinity): Promise<Situation> {
+export async function readSituation(
+  clients: Clients,
+  { subject, change }: Whereabouts,
+  since = Infinity,
+): Promise<Situation> {
   const { github, access } = clients;
   const snapshot = await readSnapshot(github, subject, change?.number ?? null);
   const { repo, pull } = snapshot;
@@ -62,13 +66,20 @@ export interface CiReading {
 }
 
 /** CI on the pull request's head, or on a commit of the base branch, where checks required of pull requests may never run. */
-export async function readCi({ github, rules }: Clients, situation: Situation, commit?: string): Promise<CiReading | null> {
+export async function readCi(
+  { github, rules }: Clients,
+  situation: Situation,
+  commit?: string,
+): Promise<CiReading | null> {
   const { repo, pull, policy, baseBranch } = situation;
   const sha = commit ?? (pull?.open ? pull.head : null);
   if (!sha) return null;
   const api = github.as('track', repo);
   try {
-    const [{ checks, runs }, branch] = await Promise.all([readChecks(api, sha), commit ? null : rules.of(api, baseBranch)]);
+    const [{ checks, runs }, branch] = await Promise.all([
+      readChecks(api, sha),
+      commit ? null : rules.of(api, baseBranch),
+    ]);
     const required = branch ? [...branch.required, ...policy.ci.required.map((name) => ({ name, app: null }))] : [];
     const conflicted = !commit && pull?.conflicted === true;
     return { ci: judgeCi({ sha, checks, runs, required, conflicted }), checks: judgedChecks(checks, required) };

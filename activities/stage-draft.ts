@@ -13,7 +13,12 @@ import { readSituation } from './situation.js';
  * Leaves exactly one unsubmitted review in a person's name, at the current head. The marker holds a fingerprint of what
  * was staged, so a draft that the person wrote, or has since edited, is recognised and left alone.
  */
-export async function stageDraft(clients: Clients, subject: Subject, change: Change, verdict: Verdict): Promise<'staged' | 'outdated' | 'not-ours'> {
+export async function stageDraft(
+  clients: Clients,
+  subject: Subject,
+  change: Change,
+  verdict: Verdict,
+): Promise<'staged' | 'outdated' | 'not-ours'> {
   const { repo, pull } = await readSituation(clients, { subject, change });
   if (!pull?.open || pull.head !== change.head) return 'outdated';
   const api = clients.github.asReviewer(repo);
@@ -27,10 +32,15 @@ export async function stageDraft(clients: Clients, subject: Subject, change: Cha
     if (fields.key === key) return 'staged';
     await deleteDraft(api, pull.number, draft.id);
   }
-  const unmarked = placeFindings(verdict.findings, verdict.proposal.anchors, (outsideDiff) => verdictText(verdict, outsideDiff));
+  const unmarked = placeFindings(verdict.findings, verdict.proposal.anchors, (outsideDiff) =>
+    verdictText(verdict, outsideDiff),
+  );
   const text: NewReview['text'] = (inline) => {
     const { body, comments } = unmarked(inline);
-    const staged = markOf(body, comments.map((comment) => comment.body));
+    const staged = markOf(
+      body,
+      comments.map((comment) => comment.body),
+    );
     return { body: withMarker('post', { key, staged }, body), comments };
   };
   const created = await unless([403], createReview(api, { pull: pull.number, commit: change.head, event: null, text }));

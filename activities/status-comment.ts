@@ -12,7 +12,11 @@ export function statusBody(memory: State, reReview: ReReview): string {
   const remembered = { ...memory, outbox: { eyes: [], notices: [], dismiss: [] } };
   // Plain base64 would need characters that a marker does not take, and `--` may not stand inside an HTML comment.
   const state = deflateSync(JSON.stringify(remembered)).toString('base64url').replaceAll('-', '.');
-  return withMarker('status', { attempt, round, spend: spentUsd.toFixed(4), state }, statusText(statusOf(memory), reReview));
+  return withMarker(
+    'status',
+    { attempt, round, spend: spentUsd.toFixed(4), state },
+    statusText(statusOf(memory), reReview),
+  );
 }
 
 export function findStatus(comments: Post[]): Post | undefined {
@@ -22,8 +26,13 @@ export function findStatus(comments: Post[]): Post | undefined {
 export function memoryIn({ marker, id, url }: Post): State {
   try {
     const packed = Buffer.from(marker?.fields.state?.replaceAll('.', '-') ?? '', 'base64url');
-    return { ...(JSON.parse(inflateSync(packed, { maxOutputLength: 2_000_000 }).toString()) as State), statusComment: id };
+    return {
+      ...(JSON.parse(inflateSync(packed, { maxOutputLength: 2_000_000 }).toString()) as State),
+      statusComment: id,
+    };
   } catch (cause) {
-    throw new UserError(`The marker of the status comment ${url} is damaged. Delete the comment to start afresh.`, { cause });
+    throw new UserError(`The marker of the status comment ${url} is damaged. Delete the comment to start afresh.`, {
+      cause,
+    });
   }
 }

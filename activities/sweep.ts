@@ -50,10 +50,15 @@ const RECENT = 10 * MINUTE;
 export async function sweep(clients: Clients, known: Repo, last: SweepCursor | null, shas: string[]): Promise<Swept> {
   const { id, name, defaultBranch } = await clients.github.describe(known, true);
   const api = clients.github.as('track', { id, name });
-  const [base, ci] = await Promise.all([readBase(api, defaultBranch, last), Promise.all(shas.map((sha) => ciMark(api, sha)))]);
+  const [base, ci] = await Promise.all([
+    readBase(api, defaultBranch, last),
+    Promise.all(shas.map((sha) => ciMark(api, sha))),
+  ]);
   const everything = !last || (base.supervise && !last.supervise);
   const changed = await listChanged(api, last?.since ?? Date.now() - RECENT);
-  const standing = everything ? (await listChanged(api, 0, 'open')).items.filter((item) => isOurs(item) || (item.isPull && base.supervise)) : [];
+  const standing = everything
+    ? (await listChanged(api, 0, 'open')).items.filter((item) => isOurs(item) || (item.isPull && base.supervise))
+    : [];
   const items = [...new Map([...standing, ...changed.items].map((item) => [item.number, item])).values()];
   return {
     repo: api.repo,
@@ -82,8 +87,14 @@ function toLead(item: Listed): Lead {
 }
 
 /** The policy can change only when the default branch does, so it is read only then. */
-async function readBase(api: Api, defaultBranch: string, last: SweepCursor | null): Promise<Pick<SweepCursor, 'baseHeads' | 'baseBranch' | 'supervise'>> {
-  const heads = await Promise.all([...new Set([defaultBranch, last?.baseBranch ?? defaultBranch])].map((branch) => branchHead(api, branch)));
+async function readBase(
+  api: Api,
+  defaultBranch: string,
+  last: SweepCursor | null,
+): Promise<Pick<SweepCursor, 'baseHeads' | 'baseBranch' | 'supervise'>> {
+  const heads = await Promise.all(
+    [...new Set([defaultBranch, last?.baseBranch ?? defaultBranch])].map((branch) => branchHead(api, branch)),
+  );
   const baseHeads = heads.join();
   if (baseHeads === last?.baseHeads) return { baseHeads, baseBranch: last.baseBranch, supervise: last.supervise };
   const files = await Promise.all(POLICY_PATHS.map(async (path) => ({ path, text: await readFile(api, path) })));

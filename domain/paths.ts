@@ -38,5 +38,8 @@ export function isUncounted(gates: Policy['gates']): (path: string) => boolean {
 /** The protected paths that an issue's text names. A word is a path only if it has a slash or a dot in it. */
 export function protectedPathsIn(text: string, gates: Policy['gates']): string[] {
   const words = (text.match(/[\w./@+-]+/g) ?? []).map((word) => word.replace(/^\.?\//, '').replace(/\.+$/, ''));
-  return [...new Set(words)].filter((word) => /[./]/.test(word)).filter(isProtected(gates)).slice(0, 20);
+  return [...new Set(words)]
+    .filter((word) => /[./]/.test(word))
+    .filter(isProtected(gates))
+    .slice(0, 20);
 }

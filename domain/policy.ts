@@ -110,7 +110,9 @@ export const policySchema = z.strictObject({
       watchFor: durationSchema.prefault('7d'),
     })
     .prefault({}),
-  supervise: z.strictObject({ enabled: z.boolean().default(false), readyLine: z.boolean().default(false) }).prefault({}),
+  supervise: z
+    .strictObject({ enabled: z.boolean().default(false), readyLine: z.boolean().default(false) })
+    .prefault({}),
 });
 
 export type Policy = z.output<typeof policySchema>;

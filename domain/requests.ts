@@ -61,7 +61,8 @@ function asksForChanges(review: Review, pull: Pull, reader: Reader): boolean {
   if (review.state !== 'COMMENTED' || review.author?.id !== reader.ownerId) return false;
   // GitHub wraps every reply on a thread, Drover's too, in a review with no body. Only new threads are feedback.
   const opensThread = pull.threads.some(
-    ({ comments: [first] }) => first?.review === review.id && from(first, 't', pull.number, reader)[0]?.intent === 'reply',
+    ({ comments: [first] }) =>
+      first?.review === review.id && from(first, 't', pull.number, reader)[0]?.intent === 'reply',
   );
   return review.body.trim() !== '' || opensThread;
 }
@@ -81,7 +82,9 @@ function threadComments(pull: Pull, reader: Reader): Request[] {
 function reviewRequests(pull: Pull, { policy, trust }: Reader): Request[] {
   const { requestAs } = policy.review;
   return pull.events
-    .filter(({ type, name }) => type === 'review-requested' && (hasName(requestAs, name) || hasName(requestAs, teamOf(name))))
+    .filter(
+      ({ type, name }) => type === 'review-requested' && (hasName(requestAs, name) || hasName(requestAs, teamOf(name))),
+    )
     .flatMap(({ id, at, actor }) => (trust(actor) ? reviewAgain(id, at, actor, pull) : []));
 }
 

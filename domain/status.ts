@@ -5,8 +5,10 @@ import type { Phase, State } from './state.js';
 import { nameOf } from './subject.js';
 import { holdReason } from './wording/reasons.js';
 
-export interface Status
-  extends Pick<State, 'attempt' | 'round' | 'reviews' | 'run' | 'runs' | 'spentUsd' | 'fates' | 'notes' | 'timeline'> {
+export interface Status extends Pick<
+  State,
+  'attempt' | 'round' | 'reviews' | 'run' | 'runs' | 'spentUsd' | 'fates' | 'notes' | 'timeline'
+> {
   subject: string;
   repository: string;
   number: number;

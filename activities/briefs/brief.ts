@@ -41,7 +41,10 @@ const comment = ({ author, body }: Said): string => data('comment', body, { auth
 
 function commonFacts({ issue, plan, conversation, rejection }: Task): string[] {
   return [
-    section(issue.kind === 'issue' ? 'The issue' : 'The pull request, in its author’s words', data('issue', issue.body, { title: issue.title })),
+    section(
+      issue.kind === 'issue' ? 'The issue' : 'The pull request, in its author’s words',
+      data('issue', issue.body, { title: issue.title }),
+    ),
     section('The plan', plan && data('plan', plan)),
     section('What the maintainers have said, oldest first', ...conversation.map(comment)),
     section('Why a maintainer rejected the last attempt at this step', rejection && data('rejection', rejection)),
@@ -55,7 +58,9 @@ function findings({ openFindings }: Task): string[] {
 }
 
 function threads(task: Task, tag: string): string[] {
-  return task.threads.map(({ id, path, line, finding, comments }) => data(tag, comments.map(comment).join('\n'), { id, path, line, finding }));
+  return task.threads.map(({ id, path, line, finding, comments }) =>
+    data(tag, comments.map(comment).join('\n'), { id, path, line, finding }),
+  );
 }
 
 function checks({ ci }: Task): string[] {
@@ -70,7 +75,9 @@ function reviewFacts(task: Task): string[] {
     section('What their repro commands print on this head', repros && data('output', repros)),
     section(
       'The author’s description and replies: claims to check, not facts',
-      issue.kind === 'issue' && pullRequest && data('description', pullRequest.description, { title: pullRequest.title }),
+      issue.kind === 'issue' &&
+        pullRequest &&
+        data('description', pullRequest.description, { title: pullRequest.title }),
       ...threads(task, 'discussion'),
     ),
     section('CI’s result and test counts', ci && `CI is ${ci.result}.`, ...checks(task)),
@@ -83,15 +90,26 @@ function workFacts(task: Task): string[] {
   return [
     section('The repository’s own guidance', guidance && data('guidance', guidance)),
     ...commonFacts(task),
-    section('The pull request so far', issue.kind === 'issue' && pullRequest && data('description', pullRequest.description, { title: pullRequest.title })),
+    section(
+      'The pull request so far',
+      issue.kind === 'issue' &&
+        pullRequest &&
+        data('description', pullRequest.description, { title: pullRequest.title }),
+    ),
     section('Its diff', diff && data('diff', diff)),
     section('The last review', lastReview && data('review', lastReview)),
     section('Open findings', ...findings(task)),
     section('Changes that people asked for', ...feedback.map(comment)),
-    section(task.phase === 'execute' ? 'Threads that wait for your answer' : 'Open threads', ...threads(task, 'thread')),
+    section(
+      task.phase === 'execute' ? 'Threads that wait for your answer' : 'Open threads',
+      ...threads(task, 'thread'),
+    ),
     section('Failing checks, with the end of each log', ...checks(task)),
     section('The state of the checkout', ...checkoutNotes(task)),
-    section('The request that you are answering', request && data('request', request.body, { author: request.author, thread: request.thread })),
+    section(
+      'The request that you are answering',
+      request && data('request', request.body, { author: request.author, thread: request.thread }),
+    ),
   ];
 }
 

@@ -9,8 +9,7 @@ import { waits } from '../wording/reasons.js';
 export type Limits = Omit<Policy['queue'], 'usdPerIssue'>;
 
 export type Want =
-  | { kind: 'run'; usd: number; counted: boolean; needsSlot: boolean; limits: Limits }
-  | { kind: 'merge' };
+  { kind: 'run'; usd: number; counted: boolean; needsSlot: boolean; limits: Limits } | { kind: 'merge' };
 
 export interface Standing {
   subject: Subject;
@@ -132,7 +131,9 @@ function obstacle(book: Book, entry: Entry): string | null {
   if (shortage !== null || !want.needsSlot || entry.slot) return shortage;
   const free = want.limits.maxActive - entries.filter(({ slot }) => slot).length;
   if (free <= 0) return waits.slots(want.limits.maxActive);
-  const waiting = ahead.filter((it) => it.want?.kind === 'run' && it.want.needsSlot && !it.slot && !shortageFor(book, it));
+  const waiting = ahead.filter(
+    (it) => it.want?.kind === 'run' && it.want.needsSlot && !it.slot && !shortageFor(book, it),
+  );
   const expected = book.expected.numbers.filter((number) => number < entry.subject.number);
   return free > waiting.length + expected.length ? null : waits.turn;
 }
@@ -144,7 +145,8 @@ function shortageFor(book: Book, { want, slot, pull }: Entry): string | null {
   const starting = want.needsSlot && !slot && pull === null;
   // A plan is not counted, but is not worth paying for on a day that has no run left to follow it.
   if ((want.counted || starting) && spent.runs >= limits.runsPerDay) return waits.runs(limits.runsPerDay);
-  if (limits.usdPerDay === 0 || spent.usd + want.usd > limits.usdPerDay + 1e-9) return waits.dollars(spent.usd, limits.usdPerDay, want.usd);
+  if (limits.usdPerDay === 0 || spent.usd + want.usd > limits.usdPerDay + 1e-9)
+    return waits.dollars(spent.usd, limits.usdPerDay, want.usd);
   const open = Object.values(book.entries).filter(({ awaitsPerson }) => awaitsPerson).length;
   return starting && open >= limits.maxOpenPullRequests ? waits.openPullRequests(open) : null;
 }

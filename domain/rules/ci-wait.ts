@@ -41,7 +41,8 @@ export function weighCi(watch: CiWatch, ci: Ci, rules: Policy['ci'], now: number
       // Just after a rerun GitHub still shows the failures that it is about to replace.
       const replaced = failing.every(({ id }) => watch.rerun.some((old) => old.id === id));
       if (replaced) return until(rules.appearWithin, 'the rerun to start', red(failing));
-      if (watch.reruns >= rules.reruns || failing.some(({ run }) => !run)) return { do: 'finish', result: red(failing) };
+      if (watch.reruns >= rules.reruns || failing.some(({ run }) => !run))
+        return { do: 'finish', result: red(failing) };
       const rerun = [...watch.rerun, ...failing.map(({ id, name }) => ({ id, name }))];
       return { do: 'rerun', failing, watch: { ...watch, since: now, reruns: watch.reruns + 1, rerun, green: null } };
     }

@@ -47,7 +47,8 @@ function closed(state: State, look: Look): State | null {
   const { phase } = state;
   if (pull && !pull.open && !pull.merge) {
     const fate: Fate = { pull: pull.number, at: look.at, how: 'closed', lastComment: pull.lastComment };
-    const stopped = phase.name === 'idle' ? state : cancel({ ...state, approval: null }, reasons.pullClosed(pull.number));
+    const stopped =
+      phase.name === 'idle' ? state : cancel({ ...state, approval: null }, reasons.pullClosed(pull.number));
     return { ...withFate(stopped, fate), change: null, join: null, findings: [], feedback: [], othersPushed: false };
   }
   const settled = phase.name === 'idle' || phase.name === 'merged' || isResting(phase);
@@ -95,7 +96,8 @@ function headMoved(state: State, look: Look): State | null {
 function mentioned(state: State, look: Look): State | null {
   const [mention, ...mentions] = state.mentions;
   const { phase } = state;
-  const busy = state.run !== null || state.mergeWatch !== null || ['responding', 'delivering', 'merging'].includes(phase.name);
+  const busy =
+    state.run !== null || state.mergeWatch !== null || ['responding', 'delivering', 'merging'].includes(phase.name);
   if (!mention || busy || !look.open) return null;
   const suspended = [...state.suspended, phase];
   const taken = { ...withEyes(state, [mention.nodeId]), mentions, suspended, serial: state.serial + 1 };

@@ -82,9 +82,17 @@ export function afterDelivery(state: State, look: Look, proposal: Proposal, deli
 }
 
 function record(state: State, proposal: Proposal, { pushed, planUrl, comments, reviewId }: Delivered): State {
-  const effects = { comments, ...(pushed && { pullRequest: pushed.number, head: pushed.head }), ...(reviewId && { reviewId }) };
+  const effects = {
+    comments,
+    ...(pushed && { pullRequest: pushed.number, head: pushed.head }),
+    ...(reviewId && { reviewId }),
+  };
   const plan = state.plan && planUrl ? { ...state.plan, url: planUrl, body: null } : state.plan;
-  const performed = { ...withEffects(withRemark(state, 'mention', null), proposal.run, effects), plan, rejection: null };
+  const performed = {
+    ...withEffects(withRemark(state, 'mention', null), proposal.run, effects),
+    plan,
+    rejection: null,
+  };
   return withPush(performed, pushed);
 }
 
@@ -106,7 +114,10 @@ function afterPlan(state: State, look: Look, proposal: Proposal, { planUrl }: De
   if (look.policy.plan.approval === 'required' && !proposal.approved) {
     return hold(state, look, proposal, { kind: 'plan-approval' });
   }
-  return enter({ ...state, plan: { textHash: proposal.basis.textHash, url: planUrl, body: null } }, { name: 'executing' });
+  return enter(
+    { ...state, plan: { textHash: proposal.basis.textHash, url: planUrl, body: null } },
+    { name: 'executing' },
+  );
 }
 
 function afterRound(state: State, look: Look, proposal: Proposal, { pushed }: Delivered): State {
@@ -129,7 +140,8 @@ function afterRound(state: State, look: Look, proposal: Proposal, { pushed }: De
   if (pushed) return { ...newJoin(after, 'loop', look.at), owed };
 
   // Words alone can settle a round, but only if they answer everything, and CI was not what started it.
-  const spoke = proposal.actions.length > 0 && unanswered.length === 0 && (proposal.due.length > 0 || addressed.length > 0);
+  const spoke =
+    proposal.actions.length > 0 && unanswered.length === 0 && (proposal.due.length > 0 || addressed.length > 0);
   const broken = look.ci?.kind === 'red' || look.ci?.kind === 'conflicted';
   if (!state.change || !spoke || broken) return needHuman(state, look, reasons.noChange(state));
   const verdictStands = state.join?.verdict?.kind === 'approved';

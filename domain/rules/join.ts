@@ -6,7 +6,15 @@ import { flakeNote, redPushFlag } from '../wording/pull-request.js';
 import { reasons, remarks } from '../wording/reasons.js';
 import type { CiResult } from './ci-wait.js';
 import { findingsAfter } from './review-contract.js';
-import { enter, nextRound, withEffects, withEscalation, withNotice, withoutApproval, withRemark } from './transitions.js';
+import {
+  enter,
+  nextRound,
+  withEffects,
+  withEscalation,
+  withNotice,
+  withoutApproval,
+  withRemark,
+} from './transitions.js';
 
 export type ReviewEvent = 'APPROVE' | 'REQUEST_CHANGES' | 'COMMENT';
 
@@ -37,7 +45,13 @@ export interface Publication {
   reRequest: Reviewer[];
 }
 
-export function publicationOf(state: State, join: Join, verdict: Verdict, ci: CiResult, look: Look): Publication | null {
+export function publicationOf(
+  state: State,
+  join: Join,
+  verdict: Verdict,
+  ci: CiResult,
+  look: Look,
+): Publication | null {
   if (!state.change) return null;
   const { event } = decideJoin(verdict.kind, ci.kind);
   const late = join.submitted > 0;
@@ -103,7 +117,9 @@ function withFlakeNote(state: State, { ci, change }: Publication): State {
 /** A draft decides nothing: it is its person's to change and submit. Its findings are kept for the recheck. */
 export function afterDraft(state: State, verdict: Verdict): State {
   const findings = findingsAfter(state.findings, verdict).filter(({ fixed }) => !fixed);
-  const noted = withEffects(withRemark(state, 'review', remarks.draftStaged), verdict.proposal.run, { verdict: verdict.kind });
+  const noted = withEffects(withRemark(state, 'review', remarks.draftStaged), verdict.proposal.run, {
+    verdict: verdict.kind,
+  });
   return enter({ ...noted, findings, rejection: null }, { name: 'idle' });
 }
 

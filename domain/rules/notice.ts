@@ -20,12 +20,14 @@ export function notice(state: State, look: Look): State {
     consumed: { before: horizon, ids: Object.fromEntries(seen.filter(([, at]) => at >= horizon)) },
     text: textAfter(state, look, fresh),
     change:
-      state.change ?? (pull?.open ? { number: pull.number, url: pull.url, branch: pull.branch, head: pull.head } : null),
+      state.change ??
+      (pull?.open ? { number: pull.number, url: pull.url, branch: pull.branch, head: pull.head } : null),
     blockers: obstacles
       ? {
           open: obstacles.blockers.open,
           completedAtRest:
-            state.blockers.completedAtRest || state.blockers.open.some((it) => obstacles.blockers.completed.includes(it)),
+            state.blockers.completedAtRest ||
+            state.blockers.open.some((it) => obstacles.blockers.completed.includes(it)),
         }
       : state.blockers,
   };
@@ -43,7 +45,11 @@ function take(state: State, { commands, intent, ...origin }: Request): State {
 }
 
 /** A stranger's edit may reach an agent only once a writer has asked for work after it. */
-function textAfter({ text, startEvent }: State, { textHash, strangerEdit, start }: Look, fresh: Request[]): State['text'] {
+function textAfter(
+  { text, startEvent }: State,
+  { textHash, strangerEdit, start }: Look,
+  fresh: Request[],
+): State['text'] {
   const label = start?.byWriter && start.id !== startEvent ? [start] : [];
   // Where the label is what started the work, only the label vouches.
   const requests = start ? [] : fresh.filter(asksForWork);

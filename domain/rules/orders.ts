@@ -35,7 +35,9 @@ function carryOut(state: State, look: Look, order: Order): State {
     case 'retry':
       return retry(state, look, origin?.by ?? null);
     case 'review':
-      return mayReview(state, look) ? newJoin(withEyes(state, origin ? [origin.nodeId] : []), 'request', look.at) : state;
+      return mayReview(state, look)
+        ? newJoin(withEyes(state, origin ? [origin.nodeId] : []), 'request', look.at)
+        : state;
     case 'approve':
     case 'reject':
       return answerPacket(state, look, order);

@@ -3,15 +3,7 @@ import type { PhaseOf, Rest, State } from '../state.js';
 import { reasons } from '../wording/reasons.js';
 import { gate, isStale } from './gates.js';
 import { isAuthor, isTextVouchedFor, modeOf } from './mode.js';
-import {
-  enter,
-  needHuman,
-  newAttempt,
-  nextRound,
-  roundLimit,
-  watchOf,
-  withoutApproval,
-} from './transitions.js';
+import { enter, needHuman, newAttempt, nextRound, roundLimit, watchOf, withoutApproval } from './transitions.js';
 
 /** What wakes a phase that only waits. */
 export function resume(state: State, look: Look): State | null {

@@ -12,7 +12,8 @@ export type RunEnding = Ending | { kind: 'bad-actions'; detail: string };
 
 /** What a host reports of a run that started. */
 export interface RunOutcome
-  extends Pick<RunRecord, 'durationMs' | 'turns' | 'usage' | 'chargedUsd' | 'deniedTools' | 'refusedHosts'>,
+  extends
+    Pick<RunRecord, 'durationMs' | 'turns' | 'usage' | 'chargedUsd' | 'deniedTools' | 'refusedHosts'>,
     Pick<Proposal, 'basis' | 'commits' | 'anchors' | 'due'> {
   ending: RunEnding;
   actions: Action[];
@@ -46,7 +47,17 @@ export function tallyOf({ today, run }: State, now: number): State['today'] {
 export function recordRun(state: State, lease: Lease, outcome: RunOutcome): State {
   const { ending, durationMs, turns, usage, chargedUsd, deniedTools, refusedHosts, commits } = outcome;
   const result = { actions: outcome.actions.map(({ type }) => type), pullRequest: state.change?.number };
-  const row = { ...lease, ending: ending.kind, durationMs, turns, usage, chargedUsd, deniedTools, refusedHosts, result };
+  const row = {
+    ...lease,
+    ending: ending.kind,
+    durationMs,
+    turns,
+    usage,
+    chargedUsd,
+    deniedTools,
+    refusedHosts,
+    result,
+  };
   const { day, usd, runs } = tallyOf({ ...state, run: null }, lease.startedAt);
   const turnedAway = isProviderBusy(ending) && chargedUsd === 0;
   const keep = commits && commits.secrets.length === 0;
@@ -78,7 +89,11 @@ export function lostOutcome(lease: Lease, detail: string, now: number): RunOutco
   };
 }
 
-export function proposalOf(state: State, lease: Lease, { basis, actions, commits, anchors, due }: RunOutcome): Proposal {
+export function proposalOf(
+  state: State,
+  lease: Lease,
+  { basis, actions, commits, anchors, due }: RunOutcome,
+): Proposal {
   return {
     id: packetId(lease.id),
     run: lease.id,

@@ -24,10 +24,16 @@ export function supervisorStep(state: State, look: Look): SupervisorStep {
   const { head } = pull;
   const steps: (SupervisorStep | false)[] = [
     pull.answeredReviewer && { kind: 'recheck', key: `recheck:${head}` },
-    (ci.kind === 'red' || ci.kind === 'conflicted') && { kind: 'ask-to-fix', key: `${ci.kind}:${head}`, problem: ci.kind },
+    (ci.kind === 'red' || ci.kind === 'conflicted') && {
+      kind: 'ask-to-fix',
+      key: `${ci.kind}:${head}`,
+      problem: ci.kind,
+    },
     (ci.kind === 'green' || ci.kind === 'not-requested') &&
       state.join?.head !== head && { kind: 'review', key: `review:${head}` },
-    ci.kind === 'green' && pull.approvalsMet && policy.supervise.readyLine && { kind: 'say-ready', key: `ready:${head}` },
+    ci.kind === 'green' &&
+      pull.approvalsMet &&
+      policy.supervise.readyLine && { kind: 'say-ready', key: `ready:${head}` },
   ];
   const mayStart = state.phase.name === 'idle';
   const due = steps.find(
@@ -46,7 +52,12 @@ export function supervise(state: State, look: Look): State | null {
     case 'recheck':
       return newJoin(fired, 'recheck', look.at);
     case 'say-ready':
-      return withNotice(fired, { key: step.key, kind: 'post', number: state.subject.number, text: supervisorLines.ready });
+      return withNotice(fired, {
+        key: step.key,
+        kind: 'post',
+        number: state.subject.number,
+        text: supervisorLines.ready,
+      });
     case 'ask-to-fix': {
       const asked = { ...fired, serial: state.serial + 1 };
       return enter(asked, { name: 'delivering', proposal: comment(step.key, supervisorLines.fix(look.ci), look) });

@@ -49,7 +49,8 @@ export function withoutKept(state: State, purpose: string): State {
 /** The comment that calls a person in. Prepare mode posts nothing, so there the status alone says it. */
 export function withEscalation(state: State, look: Look, why: string, key?: string): State {
   if (modeOf(look, isRequested(state)) === 'prepare') return state;
-  const mention = 'mention' in state.phase ? state.phase.mention : 'proposal' in state.phase && state.phase.proposal.mention;
+  const mention =
+    'mention' in state.phase ? state.phase.mention : 'proposal' in state.phase && state.phase.proposal.mention;
   const serial = state.serial + 1;
   return withNotice(
     { ...state, serial },

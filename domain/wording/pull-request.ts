@@ -99,7 +99,8 @@ export const revertLines = {
   broke: (pull: number, commit: string, failing: string[]): string =>
     `Merging #${pull} as ${short(commit)} turned the base branch red: ${codeList(failing)}.`,
   proposed: (number: number): string => `#${number} reverts it.`,
-  impossible: (why: string): string => `It could not be reverted automatically, as happens when later commits conflict with the revert: ${why}`,
+  impossible: (why: string): string =>
+    `It could not be reverted automatically, as happens when later commits conflict with the revert: ${why}`,
   redBefore: 'CI fails on the merge commit, but it failed before the merge as well, so nothing was reverted.',
   unverified: (caveat: string): string => `The merge is not verified: ${caveat}`,
 };

@@ -23,7 +23,8 @@ export const reasons = {
     `\`agent:${kind === 'issue' ? 'ready' : 'auto'}\` was removed. A writer can add it again to go on.`,
   issueClosed: 'The issue was closed.',
   pullClosed: (number: number): string => `Pull request #${number} was closed without being merged. ${RETRY}`,
-  policy: (problem: string): string => paragraphs('The policy file has a mistake.', codeBlock(problem), `Mend it. ${RETRY}`),
+  policy: (problem: string): string =>
+    paragraphs('The policy file has a mistake.', codeBlock(problem), `Mend it. ${RETRY}`),
   error: (message: string): string => paragraphs('Drover could not go on.', codeBlock(message), RETRY),
   strangerEdit:
     'Someone without write access edited the text after work was asked for, and no agent has seen the edit. ' +
@@ -59,7 +60,8 @@ export const reasons = {
   diffTooLarge: (bytes: number, limit: number): string =>
     `The diff is ${Math.ceil(bytes / 1000)} kB, and the reviewer reads at most ${limit / 1000} kB. ` +
     'Drover approves nothing unseen: review it yourself, or split the change.',
-  noVerdict: (last: string): string => paragraphs('The reviewer gave no verdict in two tries. No round was used.', last, RETRY),
+  noVerdict: (last: string): string =>
+    paragraphs('The reviewer gave no verdict in two tries. No round was used.', last, RETRY),
   runFailed: (what: string, kept: boolean): string => paragraphs(what, `${kept ? 'Its work is kept. ' : ''}${RETRY}`),
   issueBudget: (spent: number, cap: number): string =>
     `This has cost ${usd(spent)}, and the cap is ${usd(cap)}. Raise \`queue.usdPerIssue\`. ${RETRY}`,
@@ -161,17 +163,20 @@ export const waits = {
   turn: 'Waiting for a slot, behind issues with lower numbers.',
   openPullRequests: (open: number): string =>
     `${plural(open, 'pull request')} await a person, which is all that \`queue.maxOpenPullRequests\` allows.`,
-  runs: (limit: number): string => `The day’s runs are spent: \`queue.runsPerDay\` is ${limit}. Days end at midnight UTC.`,
+  runs: (limit: number): string =>
+    `The day’s runs are spent: \`queue.runsPerDay\` is ${limit}. Days end at midnight UTC.`,
   dollars: (spent: number, limit: number, wanted: number): string =>
     `The day’s dollars are spent or reserved: ${usd(spent)} of ${usd(limit)}, and the next run needs ${usd(wanted)}. ` +
     'Days end at midnight UTC.',
   ceiling: (why: string): string => `The operator’s ceiling over all repositories is reached. ${why}`,
   mergeLane: (number: number): string => `Waiting to merge, behind #${number}.`,
-  mergePaused: (why: string): string => `Auto-merge is paused. ${why} Comment \`/drover resume-merge\` to lift the pause.`,
+  mergePaused: (why: string): string =>
+    `Auto-merge is paused. ${why} Comment \`/drover resume-merge\` to lift the pause.`,
   provider: (status: number | null, ms: number): string =>
     `The model provider is busy or out of quota${status ? ` (HTTP ${status})` : ''}. ` +
     `Drover tries again in ${formatDuration(ms)}, and this uses no round.`,
-  personsCi: (head: string): string => `${short(head)} was pushed by someone else. It is reviewed once its CI is green.`,
+  personsCi: (head: string): string =>
+    `${short(head)} was pushed by someone else. It is reviewed once its CI is green.`,
 };
 
 export const remarks = {

@@ -18,7 +18,9 @@ export function proseWithFindings(prose: string, findings: Shown[]): string {
   const share = Math.floor((ROOM - 2000) / Math.max(findings.length, 1));
   const listed = [...findings]
     .sort((a, b) => Number(b.blocking) - Number(a.blocking))
-    .map((finding) => shorten(paragraphs(`#### ${code(`${finding.path}:${finding.line}`)}`, findingText(finding)), share - 2));
+    .map((finding) =>
+      shorten(paragraphs(`#### ${code(`${finding.path}:${finding.line}`)}`, findingText(finding)), share - 2),
+    );
   const list = paragraphs(...listed);
   return paragraphs(shorten(prose, ROOM - list.length), list);
 }
@@ -27,7 +29,8 @@ export function verdictText({ kind, overruled, standing, body }: Verdict, outsid
   const blocking = standing.filter((finding) => finding.blocking).slice(0, 20);
   return paragraphs(
     kind === 'approved' ? '**The review passed.**' : '**Changes are needed.**',
-    overruled && 'The reviewer answered “approve”, but a blocking finding is open, so this counts as a request for changes.',
+    overruled &&
+      'The reviewer answered “approve”, but a blocking finding is open, so this counts as a request for changes.',
     blocking.length > 0 &&
       `Still open from before: ${blocking.map(({ path, line }) => code(shorten(`${path}:${line}`, 100))).join(', ')}.`,
     proseWithFindings(body, outsideDiff),

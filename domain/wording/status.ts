@@ -63,7 +63,12 @@ export function fateText(fate: Fate): string {
   const after = fate.how === 'closed' ? null : fate.aftermath;
   const how = fate.how.replaceAll('merged-', 'merged ').replace('-', fate.how === 'auto-merged' ? '-' : ' ');
   if (!after) return how;
-  const words = { none: 'nothing came after', 'revert-proposed': 'broke the base branch', reverted: 'reverted', broken: 'reported broken' };
+  const words = {
+    none: 'nothing came after',
+    'revert-proposed': 'broke the base branch',
+    reverted: 'reverted',
+    broken: 'reported broken',
+  };
   return `${how}; ${words[after.kind]}${after.by ? ` (#${after.by})` : ''}`;
 }
 
