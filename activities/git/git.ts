@@ -20,7 +20,12 @@ export class GitError extends Error {}
 /** The remote understood the push and said no. */
 export class PushRefused extends UserError {}
 
-const NOT_AUTHORISED = /Authentication failed|could not read Username|returned error: 40[13]/;
+const BAD_TOKEN = /Authentication failed|could not read Username|returned error: 401/;
+const FORBIDDEN = /returned error: 403/;
+const WORKFLOW_FORBIDDEN = /refusing to allow/;
+
+const says = (error: unknown, ...patterns: RegExp[]): boolean =>
+  error instanceof GitError && patterns.some((pattern) => pattern.test(error.message));
 
 /** Runs git with none of the machine's own configuration, hooks or credentials. */
 export class Git {
@@ -34,7 +39,10 @@ export class Git {
     return new Git(this.env, gitDir);
   }
 
-  async run(args: string[], { env, input, answers = [], appendTo }: GitOptions = {}): Promise<{ text: string; code: number }> {
+  async run(
+    args: string[],
+    { env, input, answers = [], appendTo }: GitOptions = {},
+  ): Promise<{ text: string; code: number }> {
     const result = await execa('git', ['-c', 'core.quotePath=false', '-c', 'gc.autoDetach=false', ...args], {
       cwd: this.gitDir ?? '/',
       extendEnv: false,
@@ -70,19 +78,31 @@ export class Git {
 
   /** The token travels in the environment, so it is in no URL, file or list of processes. */
   async talk(remote: Remote, args: string[]): Promise<string> {
-    const attempt = async (fresh: boolean): Promise<string> => {
-      const basic = Buffer.from(`x-access-token:${await remote.token(fresh)}`).toString('base64');
-      const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'http.extraHeader', GIT_CONFIG_VALUE_0: `Authorization: Basic ${basic}` };
+    const attempt = (token: string): Promise<string> => {
+      const basic = Buffer.from(`x-access-token:${token}`).toString('base64');
+      const env = {
+        GIT_CONFIG_COUNT: '1',
+        GIT_CONFIG_KEY_0: 'http.extraHeader',
+        GIT_CONFIG_VALUE_0: `Authorization: Basic ${basic}`,
+      };
       return this.line(args, { env });
     };
-    const unauthorised = (error: unknown): error is GitError => error instanceof GitError && NOT_AUTHORISED.test(error.message);
+    const first = await remote.token(false);
+    let latest = first;
     try {
-      return await attempt(false).catch((error: unknown) => (unauthorised(error) ? attempt(true) : Promise.reject(error as Error)));
+      return await attempt(first).catch(async (error: unknown) => {
+        // The token may have expired, or been minted before a permission was granted.
+        if (says(error, BAD_TOKEN, FORBIDDEN, WORKFLOW_FORBIDDEN)) latest = await remote.token(true);
+        if (latest === first) throw error;
+        return attempt(latest);
+      });
     } catch (error) {
-      if (!unauthorised(error)) throw error;
+      // A token that was minted a moment ago may not have reached all of GitHub yet, which is worth another try.
+      if (says(error, BAD_TOKEN) && latest === first) throw new UserError('GitHub does not accept the token.');
+      if (!says(error, FORBIDDEN)) throw error;
       throw args[0] === 'push'
         ? new PushRefused('GitHub refused the push. It needs the permission `contents: write`.')
-        : new UserError(`GitHub refused to let Drover read the repository. It needs the permission contents: read.`);
+        : new UserError('GitHub refused to let Drover read the repository. It needs the permission `contents: read`.');
     }
   }
 

@@ -49,7 +49,8 @@ export class Mirror {
     await this.inTurn(async () => {
       const have = await this.git.line(['for-each-ref', '--format=%(objectname)', ...refs.map(localName)]);
       const specs = [...heads].filter(([, sha]) => !have.includes(sha)).map(([ref]) => `+${ref}:${localName(ref)}`);
-      if (specs.length > 0) await this.git.talk(remote, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', remote.url, ...specs]);
+      if (specs.length > 0)
+        await this.git.talk(remote, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', remote.url, ...specs]);
     });
     return heads;
   }
@@ -67,9 +68,16 @@ export class Mirror {
   async onto(head: string, work: string, { name, email }: Committer): Promise<string | null> {
     if (await this.contains(work, head)) return work;
     if (await this.contains(head, work)) return head;
-    const merge = await this.git.run(['merge-tree', '--write-tree', '--allow-unrelated-histories', head, work], { answers: [1] });
+    const merge = await this.git.run(['merge-tree', '--write-tree', '--allow-unrelated-histories', head, work], {
+      answers: [1],
+    });
     if (merge.code !== 0) return null;
-    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
     const message = 'Merge work that was made while the branch moved';
     return this.git.line(['commit-tree', merge.text.trim(), '-p', head, '-p', work, '-m', message], { env });
   }
@@ -79,16 +87,24 @@ export class Mirror {
     const header = Object.entries(refs).map(([ref, sha]) => `${sha} ${ref}\n`);
     await writeFile(file, `# v2 git bundle\n${header.join('')}\n`);
     const input = `${Object.values(refs).join('\n')}\n`;
-    await this.git.run(['pack-objects', '--quiet', '--revs', '--delta-base-offset', '--stdout'], { input, appendTo: file });
+    await this.git.run(['pack-objects', '--quiet', '--revs', '--delta-base-offset', '--stdout'], {
+      input,
+      appendTo: file,
+    });
   }
 
   /** Takes in what a sandbox made. `git fetch` checks a bundle's objects only from git 2.46 on; `index-pack` always can. */
   async readBundle(file: string, ref: string): Promise<string> {
     const [header = ''] = (await text(createReadStream(file, { end: 65_535, encoding: 'latin1' }))).split('\n\n');
-    const sha = header.split('\n').find((line) => line.slice(41) === ref)?.slice(0, 40);
+    const sha = header
+      .split('\n')
+      .find((line) => line.slice(41) === ref)
+      ?.slice(0, 40);
     if (!sha || !/^[0-9a-f]{40}$/.test(sha)) throw new UserError('The run returned a bundle that names no commit.');
     try {
-      await this.git.run(['index-pack', '--strict', '--fix-thin', '--stdin'], { input: createReadStream(file, { start: header.length + 2 }) });
+      await this.git.run(['index-pack', '--strict', '--fix-thin', '--stdin'], {
+        input: createReadStream(file, { start: header.length + 2 }),
+      });
       return await this.git.line(['rev-parse', '--verify', `${sha}^{commit}`]);
     } catch (error) {
       if (!(error instanceof GitError) || error.message.includes('No space left')) throw error;
@@ -109,7 +125,9 @@ export class Mirror {
       const why = error instanceof GitError && /\[remote rejected\] \((.*)\)/.exec(error.message)?.[1];
       // Losing a race for the branch is no refusal. The next try merges onto the new head.
       if (!why || /failed to update ref|cannot lock ref/.test(why)) throw error;
-      const permission = why.includes('workflow') ? ' It needs the permission `workflows: write`, or for a token the `workflow` scope.' : '';
+      const permission = why.includes('workflow')
+        ? ' It needs the permission `workflows: write`, or for a token the `workflow` scope.'
+        : '';
       throw new PushRefused(`GitHub refused the push: ${why}.${permission}`);
     }
   }
@@ -118,7 +136,9 @@ export class Mirror {
   async rootFiles(sha: string, names: string[]): Promise<Map<string, string>> {
     const listing = await this.git.line(['ls-tree', sha, '--', ...names]);
     const files = [...listing.matchAll(/^100\d+ blob (\w+)\t(.+)$/gm)];
-    const read = files.map(async ([, blob = '', name = '']) => [name, (await this.git.run(['cat-file', 'blob', blob])).text] as const);
+    const read = files.map(
+      async ([, blob = '', name = '']) => [name, (await this.git.run(['cat-file', 'blob', blob])).text] as const,
+    );
     return new Map(await Promise.all(read));
   }
 }

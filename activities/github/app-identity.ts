@@ -62,7 +62,9 @@ export class AppIdentity implements Identity {
       } catch (error) {
         const cause = classify(error, this.name, false);
         // Here a refusal is about the App's key or installation, which a fresh token would not mend.
-        throw isRefusal(cause) ? new UserError(`${cause.message} Check its id and key, and that it is installed.`) : cause;
+        throw isRefusal(cause)
+          ? new UserError(`${cause.message} Check its id and key, and that it is installed.`)
+          : cause;
       }
     });
   }
@@ -74,7 +76,10 @@ export class AppIdentity implements Identity {
       const narrowed = Object.entries(permissions).flatMap(([name, level]) =>
         granted[name] ? [[name, granted[name] === 'read' ? 'read' : level] as const] : [],
       );
-      return this.mint(id, { repository_ids: [repo.id], permissions: { metadata: 'read', ...Object.fromEntries(narrowed) } });
+      return this.mint(id, {
+        repository_ids: [repo.id],
+        permissions: { metadata: 'read', ...Object.fromEntries(narrowed) },
+      });
     };
     return this.tokens.forceFetch(`${repo.id} ${JSON.stringify(permissions)}`, { context: mint, forceRefresh: fresh });
   }
@@ -93,7 +98,9 @@ export class AppIdentity implements Identity {
       .filter(({ suspended_at }) => !suspended_at)
       .map(({ id }) => this.browse(Number(id)).paginate('GET /installation/repositories', { per_page: 100 }));
     const repositories = (await Promise.all(lists)).flat();
-    return repositories.filter(({ archived }) => !archived).map(({ id, full_name }) => ({ id: Number(id), name: full_name }));
+    return repositories
+      .filter(({ archived }) => !archived)
+      .map(({ id, full_name }) => ({ id: Number(id), name: full_name }));
   }
 
   async browser(name: string): Promise<Client> {
@@ -102,7 +109,9 @@ export class AppIdentity implements Identity {
 
   private browse(installation: number): Client {
     const context = (): Promise<Token> => this.mint(installation, { permissions: { metadata: 'read' } });
-    return this.transport.connect(this, (forceRefresh) => this.tokens.forceFetch(`${installation}`, { context, forceRefresh }));
+    return this.transport.connect(this, (forceRefresh) =>
+      this.tokens.forceFetch(`${installation}`, { context, forceRefresh }),
+    );
   }
 
   private async findInstallation(name: string): Promise<Installation> {
@@ -110,7 +119,10 @@ export class AppIdentity implements Identity {
     return { id: Number(data.id), slug: data.app_slug, granted: data.permissions };
   }
 
-  private async mint(installation: number, scope: { repository_ids?: number[]; permissions: Permissions }): Promise<Token> {
+  private async mint(
+    installation: number,
+    scope: { repository_ids?: number[]; permissions: Permissions },
+  ): Promise<Token> {
     const { data } = await this.octokit.request('POST /app/installations/{installation_id}/access_tokens', {
       installation_id: installation,
       ...scope,

@@ -17,7 +17,8 @@ interface Blocker {
 /** From `Blocked by #N` lines and from GitHub's issue dependencies. */
 export async function readBlockers(api: Api, number: number, body: string): Promise<Blockers> {
   const direct = await blockersOf(api, number, body);
-  const named = (state: Blocker['state']): string[] => direct.filter((it) => it.state === state).map(({ name }) => name);
+  const named = (state: Blocker['state']): string[] =>
+    direct.filter((it) => it.state === state).map(({ name }) => name);
   const visited = new Set<number>();
 
   const pathBack = async (blockers: Blocker[]): Promise<string[] | null> => {
@@ -37,16 +38,26 @@ export async function readBlockers(api: Api, number: number, body: string): Prom
 async function blockersOf({ octokit, at, repo }: Api, issue_number: number, body: string): Promise<Blocker[]> {
   const lines = referencesAfter('blocked by', body)
     .slice(0, MAX_VISITED)
-    .map((number) => unless([404, 410], octokit.request('GET /repos/{owner}/{repo}/issues/{issue_number}', { ...at, issue_number: number })));
+    .map((number) =>
+      unless(
+        [404, 410],
+        octokit.request('GET /repos/{owner}/{repo}/issues/{issue_number}', { ...at, issue_number: number }),
+      ),
+    );
   // Older Enterprise Servers have no dependencies, and answer 404.
   const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by';
-  const [dependencies, ...replies] = await Promise.all([unless([404, 410], octokit.paginate(route, { ...at, issue_number, per_page: 100 })), ...lines]);
+  const [dependencies, ...replies] = await Promise.all([
+    unless([404, 410], octokit.paginate(route, { ...at, issue_number, per_page: 100 })),
+    ...lines,
+  ]);
 
   const issues = [...(dependencies ?? []), ...replies.flatMap((reply) => (reply ? [reply.data] : []))];
   const blockers = issues.map((issue): Blocker => {
     const home = issue.repository_url.split('/').slice(-2).join('/');
     const here = home.toLowerCase() === repo.name.toLowerCase();
-    const completed = issue.pull_request ? Boolean(issue.pull_request.merged_at) : (issue.state_reason ?? 'completed') === 'completed';
+    const completed = issue.pull_request
+      ? Boolean(issue.pull_request.merged_at)
+      : (issue.state_reason ?? 'completed') === 'completed';
     return {
       name: `${here ? '' : home}#${issue.number}`,
       number: here ? issue.number : null,

@@ -25,7 +25,10 @@ export class BranchRules {
 async function readRules({ octokit, at }: Api, branch: string): Promise<Rules> {
   // A private repository on the free plan answers 403 here, which means that it has no rules.
   const [rules, classic] = await Promise.all([
-    unless([403, 404], octokit.paginate('GET /repos/{owner}/{repo}/rules/branches/{branch}', { ...at, branch, per_page: 100 })),
+    unless(
+      [403, 404],
+      octokit.paginate('GET /repos/{owner}/{repo}/rules/branches/{branch}', { ...at, branch, per_page: 100 }),
+    ),
     unless([404], octokit.request('GET /repos/{owner}/{repo}/branches/{branch}', { ...at, branch })),
   ]);
   const fromRulesets = (rules ?? []).flatMap((rule) =>
@@ -39,6 +42,8 @@ async function readRules({ octokit, at }: Api, branch: string): Promise<Rules> {
       ...fromRulesets.map(({ context, integration_id }) => ({ name: context, app: app(integration_id) })),
       ...contexts.map((name) => ({ name, app: app(checks.find(({ context }) => context === name)?.app_id) })),
     ],
-    signedCommits: rules?.some(({ type }) => type === 'required_signatures') === true || protection?.required_signatures?.enabled === true,
+    signedCommits:
+      rules?.some(({ type }) => type === 'required_signatures') === true ||
+      protection?.required_signatures?.enabled === true,
   };
 }

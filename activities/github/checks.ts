@@ -61,7 +61,10 @@ export async function readLog({ octokit, at }: Api, check: Check): Promise<strin
   const route = 'GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs';
   const reply = await unless([403, 404, 410], octokit.request(route, { ...at, job_id: check.id }));
   const data: unknown = reply?.data;
-  return (data instanceof ArrayBuffer ? new TextDecoder().decode(data) : typeof data === 'string' ? data : '') || check.summary;
+  return (
+    (data instanceof ArrayBuffer ? new TextDecoder().decode(data) : typeof data === 'string' ? data : '') ||
+    check.summary
+  );
 }
 
 /** A run whose attempt has moved on was rerun already. False if GitHub will not rerun them. */
@@ -79,7 +82,15 @@ export async function rerunFailedJobs({ octokit, at }: Api, failing: Failure[]):
 
 export async function dispatchOnce({ octokit, at }: Api, workflow: string, branch: string, sha: string): Promise<void> {
   const workflow_id = workflow.slice(workflow.lastIndexOf('/') + 1);
-  const runs = await octokit.paginate('GET /repos/{owner}/{repo}/actions/runs', { ...at, head_sha: sha, per_page: 100 });
+  const runs = await octokit.paginate('GET /repos/{owner}/{repo}/actions/runs', {
+    ...at,
+    head_sha: sha,
+    per_page: 100,
+  });
   if (runs.some(({ event, path }) => event === 'workflow_dispatch' && path.endsWith(workflow_id))) return;
-  await octokit.request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', { ...at, workflow_id, ref: branch });
+  await octokit.request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', {
+    ...at,
+    workflow_id,
+    ref: branch,
+  });
 }

@@ -5,7 +5,11 @@ import type { Api } from './github.js';
 export type Posted = Pick<Post, 'id' | 'url'>;
 
 export async function createComment({ octokit, at }: Api, issue_number: number, body: string): Promise<Posted> {
-  const { data } = await octokit.request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', { ...at, issue_number, body });
+  const { data } = await octokit.request('POST /repos/{owner}/{repo}/issues/{issue_number}/comments', {
+    ...at,
+    issue_number,
+    body,
+  });
   return { id: Number(data.id), url: data.html_url };
 }
 
@@ -19,17 +23,28 @@ export async function editComment({ octokit, at }: Api, comment_id: number, body
 }
 
 export async function deleteComment({ octokit, at }: Api, comment_id: number): Promise<void> {
-  await unless([403, 404], octokit.request('DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}', { ...at, comment_id }));
+  await unless(
+    [403, 404],
+    octokit.request('DELETE /repos/{owner}/{repo}/issues/comments/{comment_id}', { ...at, comment_id }),
+  );
 }
 
 /** GitHub takes a reply only to a thread's first comment. */
-export async function replyOnThread({ octokit, at }: Api, pull_number: number, thread: Thread, body: string): Promise<Posted> {
-  const { data } = await octokit.request('POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies', {
-    ...at,
-    pull_number,
-    comment_id: thread.comments[0]?.id ?? 0,
-    body,
-  });
+export async function replyOnThread(
+  { octokit, at }: Api,
+  pull_number: number,
+  thread: Thread,
+  body: string,
+): Promise<Posted> {
+  const { data } = await octokit.request(
+    'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies',
+    {
+      ...at,
+      pull_number,
+      comment_id: thread.comments[0]?.id ?? 0,
+      body,
+    },
+  );
   return { id: Number(data.id), url: data.html_url };
 }
 

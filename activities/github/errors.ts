@@ -53,9 +53,11 @@ export function classify(error: unknown, who: string, write: boolean): Error {
   const headers: Headers = response?.headers ?? {};
   const call = `${request.method} ${new URL(request.url).pathname}`;
   const message = error.message.replace(/ - https?:\S+$/, '').slice(0, 500);
-  const limited = headers['retry-after'] ?? (String(headers['x-ratelimit-remaining']) === '0' || /rate limit/i.test(message));
+  const limited =
+    headers['retry-after'] ?? (String(headers['x-ratelimit-remaining']) === '0' || /rate limit/i.test(message));
   if (status === 429 || (status === 403 && limited)) return rateLimitFrom(headers);
-  if (status >= 500 || status === 408) return new (write ? UnknownOutcome : Error)(`${call} failed (${status}): ${message}`);
+  if (status >= 500 || status === 408)
+    return new (write ? UnknownOutcome : Error)(`${call} failed (${status}): ${message}`);
   const needed = headers['x-accepted-github-permissions'];
   const advice = status === 403 && needed ? ` It needs the permission ${needed}.` : '';
   return new Refusal(`GitHub refused ${call} to ${who} (${status}): ${message}.${advice}`, status);

@@ -67,7 +67,11 @@ export class GitHub {
   }
 
   /** Tries each job's identity in turn, for a write that more than one of them may properly make. */
-  async asFirstAllowed<Result>(jobs: [Job, ...Job[]], repo: Repo, write: (api: Api) => Promise<Result>): Promise<Result> {
+  async asFirstAllowed<Result>(
+    jobs: [Job, ...Job[]],
+    repo: Repo,
+    write: (api: Api) => Promise<Result>,
+  ): Promise<Result> {
     const [job, next, ...rest] = jobs;
     try {
       return await write(this.as(job, repo));
@@ -120,6 +124,12 @@ export class GitHub {
     const { octokit, at } = this.as('track', repo);
     const { data } = await octokit.request('GET /repos/{owner}/{repo}', at);
     if (Number(data.id) !== repo.id) throw new UserError(`${repo.name} is now the name of another repository.`);
-    return { id: repo.id, name: data.full_name, nodeId: data.node_id, cloneUrl: data.clone_url, defaultBranch: data.default_branch };
+    return {
+      id: repo.id,
+      name: data.full_name,
+      nodeId: data.node_id,
+      cloneUrl: data.clone_url,
+      defaultBranch: data.default_branch,
+    };
   }
 }

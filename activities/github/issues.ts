@@ -19,7 +19,11 @@ export interface Listed {
  * What changed at or after `since`, and GitHub's own time of the answer. The request names no time, so it is the same
  * one on every sweep, and costs no quota while nothing changes.
  */
-export async function listChanged({ octokit, at }: Api, since: number, state: 'all' | 'open' = 'all'): Promise<{ items: Listed[]; at: number }> {
+export async function listChanged(
+  { octokit, at }: Api,
+  since: number,
+  state: 'all' | 'open' = 'all',
+): Promise<{ items: Listed[]; at: number }> {
   const query = { ...at, state, sort: 'updated', direction: 'desc', per_page: 100 } as const;
   const items: Listed[] = [];
   let answeredAt: number | undefined;
@@ -43,16 +47,28 @@ export async function listChanged({ octokit, at }: Api, since: number, state: 'a
 }
 
 export async function closeAsCompleted({ octokit, at }: Api, issue_number: number): Promise<void> {
-  await octokit.request('PATCH /repos/{owner}/{repo}/issues/{issue_number}', { ...at, issue_number, state: 'closed', state_reason: 'completed' });
+  await octokit.request('PATCH /repos/{owner}/{repo}/issues/{issue_number}', {
+    ...at,
+    issue_number,
+    state: 'closed',
+    state_reason: 'completed',
+  });
 }
 
 /** Whether Drover has worked here: a recent status comment says so, and so does any finished issue. */
 export async function hasEarlierWork({ octokit, at }: Api, ownIds: number[]): Promise<boolean> {
   const [comments, done] = await Promise.all([
-    octokit.request('GET /repos/{owner}/{repo}/issues/comments', { ...at, sort: 'updated', direction: 'desc', per_page: 100 }),
+    octokit.request('GET /repos/{owner}/{repo}/issues/comments', {
+      ...at,
+      sort: 'updated',
+      direction: 'desc',
+      per_page: 100,
+    }),
     octokit.request('GET /repos/{owner}/{repo}/issues', { ...at, labels: 'agent:done', state: 'all', per_page: 1 }),
   ]);
-  const marked = comments.data.some(({ user, body }) => ownIds.includes(Number(user?.id)) && readMarker(body ?? '')?.kind === 'status');
+  const marked = comments.data.some(
+    ({ user, body }) => ownIds.includes(Number(user?.id)) && readMarker(body ?? '')?.kind === 'status',
+  );
   return marked || done.data.length > 0;
 }
 

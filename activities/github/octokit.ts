@@ -43,9 +43,11 @@ export class Transport {
         const write = call.query === undefined ? call.method !== 'GET' : call.query.trimStart().startsWith('mutation');
         const key = `${limitKey} ${octokit.request.endpoint.parse(call).url}`;
         return this.pacer(limitKey).send(write, () =>
-          this.exchange(call, key, value, async () => request(call as Parameters<typeof request>[0])).catch((error: unknown) => {
-            throw classify(error, who.name, write);
-          }),
+          this.exchange(call, key, value, async () => request(call as Parameters<typeof request>[0])).catch(
+            (error: unknown) => {
+              throw classify(error, who.name, write);
+            },
+          ),
         );
       };
       try {
@@ -70,7 +72,9 @@ export class Transport {
 
   private async exchange(call: Call, key: string, token: string, send: () => Promise<Reply>): Promise<Reply> {
     const cached = call.method === 'GET' ? this.replies.get(key) : undefined;
-    const signals = [AbortSignal.timeout(REQUEST_TIMEOUT), this.options.abortSignal?.()].filter((it) => it !== undefined);
+    const signals = [AbortSignal.timeout(REQUEST_TIMEOUT), this.options.abortSignal?.()].filter(
+      (it) => it !== undefined,
+    );
     Object.assign(call.headers, API_VERSION, { authorization: `Bearer ${token}` });
     if (cached) call.headers['if-none-match'] = cached.headers.etag;
     call.request = { ...call.request, signal: AbortSignal.any(signals) };
@@ -78,7 +82,8 @@ export class Transport {
       const reply = await send();
       if (call.query !== undefined) checkGraphql(reply);
       // The paging plugin rewrites the replies that it is given, so the cache keeps its own copy.
-      if (call.method === 'GET' && reply.headers.etag && typeof reply.data === 'object') this.replies.set(key, structuredClone(reply));
+      if (call.method === 'GET' && reply.headers.etag && typeof reply.data === 'object')
+        this.replies.set(key, structuredClone(reply));
       return reply;
     } catch (error) {
       if (!cached || !(error instanceof RequestError) || error.status !== 304) throw error;

@@ -28,7 +28,14 @@ export async function readSnapshot(github: GitHub, subject: Subject, known: numb
   const withIssue = subject.kind === 'issue';
   const number = withIssue ? known : subject.number;
   const branch = branchOf(subject.number);
-  const variables = { repo: details.nodeId, issue: subject.number, withIssue, branch, pull: number ?? 0, withPull: !!number };
+  const variables = {
+    repo: details.nodeId,
+    issue: subject.number,
+    withIssue,
+    branch,
+    pull: number ?? 0,
+    withPull: !!number,
+  };
   const [{ node }, ownIds] = await Promise.all([
     api.octokit.graphql<{ node: RepositoryNode }>(SNAPSHOT_QUERY, variables),
     github.ownIds(subject.repo),
@@ -87,7 +94,11 @@ function toPost(node: PostNode, ownIds: number[]): Post {
   return { id: node.databaseId, nodeId: node.id, url: node.url, body, at, author, edit: lastEdit(node), marker };
 }
 
-const EVENT_TYPES = { LabeledEvent: 'labeled', UnlabeledEvent: 'unlabeled', ReviewRequestedEvent: 'review-requested' } as const;
+const EVENT_TYPES = {
+  LabeledEvent: 'labeled',
+  UnlabeledEvent: 'unlabeled',
+  ReviewRequestedEvent: 'review-requested',
+} as const;
 
 function toEvents({ __typename, id, createdAt, actor, label, requestedReviewer }: EventNode): TimelineEvent[] {
   const name = label?.name ?? requestedReviewer?.login ?? requestedReviewer?.combinedSlug;
@@ -116,7 +127,9 @@ function toDiscussion(node: DiscussionNode, ownIds: number[]): Discussion {
     url,
     title,
     body,
-    textHash: createHash('sha256').update(JSON.stringify([title, body])).digest('base64url'),
+    textHash: createHash('sha256')
+      .update(JSON.stringify([title, body]))
+      .digest('base64url'),
     open: node.state === 'OPEN',
     at: Date.parse(node.createdAt),
     author: toActor(node.author),

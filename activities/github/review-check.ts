@@ -19,21 +19,42 @@ export async function setReviewCheck(github: GitHub, repo: Repo, check: ReviewCh
 }
 
 async function setStatus({ octokit, at }: Api, { sha, state, title }: ReviewCheck): Promise<void> {
-  await octokit.request('POST /repos/{owner}/{repo}/statuses/{sha}', { ...at, sha, state, context: REVIEW_CHECK, description: title });
+  await octokit.request('POST /repos/{owner}/{repo}/statuses/{sha}', {
+    ...at,
+    sha,
+    state,
+    context: REVIEW_CHECK,
+    description: title,
+  });
 }
 
 async function setCheckRun({ octokit, at }: Api, { sha, state, title }: ReviewCheck): Promise<void> {
-  const { data } = await octokit.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ...at, ref: sha, check_name: REVIEW_CHECK });
-  const [newest] = data.check_runs.filter(({ external_id }) => external_id === 'drover').sort((a, b) => Number(b.id) - Number(a.id));
+  const { data } = await octokit.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', {
+    ...at,
+    ref: sha,
+    check_name: REVIEW_CHECK,
+  });
+  const [newest] = data.check_runs
+    .filter(({ external_id }) => external_id === 'drover')
+    .sort((a, b) => Number(b.id) - Number(a.id));
   if (newest?.output.title === title) return;
 
   // A check run has no conclusion for an error, so its title says that.
   const conclusion = state === 'success' ? ('success' as const) : ('failure' as const);
-  const progress = state === 'pending' ? { status: 'in_progress' as const } : { status: 'completed' as const, conclusion };
+  const progress =
+    state === 'pending' ? { status: 'in_progress' as const } : { status: 'completed' as const, conclusion };
   const fields = { ...at, ...progress, output: { title, summary: title } };
   if (newest && newest.status !== 'completed') {
-    await octokit.request('PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}', { ...fields, check_run_id: Number(newest.id) });
+    await octokit.request('PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}', {
+      ...fields,
+      check_run_id: Number(newest.id),
+    });
   } else {
-    await octokit.request('POST /repos/{owner}/{repo}/check-runs', { ...fields, name: REVIEW_CHECK, head_sha: sha, external_id: 'drover' });
+    await octokit.request('POST /repos/{owner}/{repo}/check-runs', {
+      ...fields,
+      name: REVIEW_CHECK,
+      head_sha: sha,
+      external_id: 'drover',
+    });
   }
 }

@@ -40,7 +40,12 @@ export async function createReview({ octokit, at }: Api, { pull, commit, event, 
 }
 
 /** Does nothing if it is dismissed already. False if branch rules reserve dismissal for others. */
-export async function dismissReview({ octokit, at }: Api, pull_number: number, review_id: number, message: string): Promise<boolean> {
+export async function dismissReview(
+  { octokit, at }: Api,
+  pull_number: number,
+  review_id: number,
+  message: string,
+): Promise<boolean> {
   const route = 'PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/dismissals';
   try {
     await unless([404, 422], octokit.request(route, { ...at, pull_number, review_id, message }));
@@ -64,16 +69,29 @@ export async function requestReview({ octokit, at }: Api, pull_number: number, l
 }
 
 /** The caller's own unsubmitted review, which nobody else can see. */
-export async function readDraft({ octokit, at }: Api, pull_number: number): Promise<{ id: number; body: string; comments: string[] } | null> {
+export async function readDraft(
+  { octokit, at }: Api,
+  pull_number: number,
+): Promise<{ id: number; body: string; comments: string[] } | null> {
   const where = { ...at, pull_number, per_page: 100 };
   const reviews = await octokit.paginate('GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews', where);
   const draft = reviews.find(({ state }) => state === 'PENDING');
   if (!draft) return null;
   const id = Number(draft.id);
-  const comments = await octokit.paginate('GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/comments', { ...where, review_id: id });
+  const comments = await octokit.paginate(
+    'GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/comments',
+    { ...where, review_id: id },
+  );
   return { id, body: draft.body, comments: comments.map(({ body }) => body) };
 }
 
 export async function deleteDraft({ octokit, at }: Api, pull_number: number, review_id: number): Promise<void> {
-  await unless([404], octokit.request('DELETE /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}', { ...at, pull_number, review_id }));
+  await unless(
+    [404],
+    octokit.request('DELETE /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}', {
+      ...at,
+      pull_number,
+      review_id,
+    }),
+  );
 }

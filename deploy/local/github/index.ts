@@ -17,7 +17,9 @@ type Frozen<T> = T extends (...args: never[]) => unknown
   ? T
   : T extends Map<infer Key, infer Value>
     ? ReadonlyMap<Frozen<Key>, Frozen<Value>>
-    : { readonly [Key in keyof T]: Frozen<T[Key]> };
+    : T extends object
+      ? { readonly [Key in keyof T]: Frozen<T[Key]> }
+      : T;
 
 export type RepositoryState = Frozen<Repository>;
 

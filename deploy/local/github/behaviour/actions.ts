@@ -16,6 +16,8 @@ export interface RunOptions {
   jobs: readonly string[];
   /** The workflow's name: `CI` by default. */
   name?: string;
+  /** By default, the name in lower case with `.yml`. */
+  file?: string;
   event?: string;
   branch?: string | null;
 }
@@ -36,6 +38,7 @@ export function startRun(repository: Repository, options: RunOptions, actor?: Ac
     workflowId: earlier[0]?.workflowId ?? world.next(),
     number: earlier.length + 1,
     name,
+    file: options.file ?? `${name.toLowerCase().replace(/\W+/g, '-')}.yml`,
     event,
     attempt: 1,
     actor: actor ?? app.bot,
@@ -80,19 +83,33 @@ export function rerun(run: WorkflowRun, actor: Account, which: (job: CheckRun) =
 
 export const hasFailed = (job: CheckRun): boolean => !passes(job.conclusion);
 
+const canPlay = async (repository: Repository, sha: string): Promise<boolean> =>
+  !!repository.world.runCi && (await readPath(repository, sha, '.ci/run'))?.type === 'blob';
+
 export async function startCi(
   repository: Repository,
   { actor, ...commit }: { sha: string; branch: string | null; actor: Account; event: string },
 ): Promise<void> {
-  if (!repository.world.runCi || (await readPath(repository, commit.sha, '.ci/run'))?.type !== 'blob') return;
-  const run = startRun(repository, { ...commit, jobs: ['ci'] }, actor);
-  run.automatic = true;
-  playCi(run);
+  if (await canPlay(repository, commit.sha)) playCi(startRun(repository, { ...commit, jobs: ['ci'] }, actor));
+}
+
+/** A dispatch always starts a run, with the one job `ci`. Where there is nothing to play, a test finishes it. */
+export async function dispatch(
+  repository: Repository,
+  file: string,
+  sha: string,
+  actor: Account,
+): Promise<WorkflowRun> {
+  const playable = await canPlay(repository, sha);
+  const run = startRun(repository, { sha, name: file, file, event: 'workflow_dispatch', jobs: ['ci'] }, actor);
+  if (playable) playCi(run);
+  return run;
 }
 
 function playCi(run: WorkflowRun): void {
   const { repository, sha } = run.suite;
   const { world, gitDir } = repository;
+  run.automatic = true;
   for (const job of latestRuns(run.suite)) setProgress(job, { status: 'in_progress', conclusion: null });
   if (run.attempt > 1) announce(run, 'in_progress');
   const play = async (): Promise<void> => {

@@ -169,7 +169,7 @@ export function trialMerge(pull: Pull): NonNullable<Pull['trial']> {
 
   // Git fails outright on unrelated histories, which cannot be merged either.
   const tree = mergedTree(repository, base, head).catch(() => undefined);
-  const trial: Pull['trial'] = {
+  const trial: NonNullable<Pull['trial']> = {
     base,
     head,
     clean: null,

@@ -4,6 +4,7 @@ import { authenticate } from '../behaviour/authentication.js';
 import { refUpdates } from '../git/smart-http.js';
 import { isMutation } from '../graphql/endpoint.js';
 import { Refusal } from '../refusal.js';
+import type { Caller } from '../state/accounts.js';
 import type { Repository } from '../state/repository.js';
 import type { World } from '../state/world.js';
 import type { FaultReply, Faults, LoggedRequest } from './faults.js';
@@ -34,7 +35,7 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
   const body = readBody(kind, path, rawBody);
   const query = new URL(request.originalUrl, world.url).searchParams;
   const identity = authenticate(world, request.get('authorization'));
-  const caller = identity instanceof Refusal ? ({ kind: 'anonymous' } as const) : identity;
+  const caller: Caller = identity instanceof Refusal ? { kind: 'anonymous' } : identity;
 
   const entry: LoggedRequest = {
     seq: world.next(),
@@ -79,11 +80,13 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
     return send(response, faultReply(substitute));
   }
 
-  const reply = await (kind === 'git' ? answer() : site.quota.spend(call, kind === 'rest' ? 'core' : kind, answer));
+  const reply = await (kind === 'rest' || kind === 'graphql'
+    ? site.quota.spend(call, kind === 'rest' ? 'core' : kind, () => site.faults.read(entry, rules, answer))
+    : answer());
   entry.status = reply.status;
   const loss = rules.find((rule) => rule.loseReply)?.loseReply;
   if (loss) entry.fault = 'reply-lost';
-  for (const rule of rules) await rule.after?.(entry);
+  for (const rule of rules) await rule.after?.(entry, reply);
   if (loss === true) response.destroy();
   else send(response, loss ? faultReply(loss) : reply);
 }

@@ -1,3 +1,6 @@
+import { LRUCache } from 'lru-cache';
+import type { Reply } from './route.js';
+
 export interface LoggedRequest {
   seq: number;
   at: number;
@@ -15,7 +18,7 @@ export interface LoggedRequest {
   write: boolean;
   /** What GitHub answered, or would have if the reply had not been lost. Zero until then. */
   status: number;
-  fault?: 'answered' | 'reply-lost';
+  fault?: 'answered' | 'reply-lost' | 'stale';
 }
 
 export interface FaultReply {
@@ -37,14 +40,17 @@ export interface Interception {
   before?: (request: LoggedRequest) => unknown;
   /** Answers this, and applies nothing. */
   respond?: FaultReply;
+  /** Answers a read as the same read was last answered, like a replica that lags. */
+  stale?: boolean;
   /** Awaited after the request is applied, before the reply is sent. */
-  after?: (request: LoggedRequest) => unknown;
+  after?: (request: LoggedRequest, reply: Reply) => unknown;
   /** Applies the request, then hangs up (`true`) or answers this instead. */
   loseReply?: true | FaultReply;
 }
 
 export class Faults {
   readonly #armed = new Set<{ rule: Interception; left: number }>();
+  readonly #lastAnswers = new LRUCache<string, Reply>({ max: 2000 });
 
   add(rule: Interception): () => void {
     const armed = { rule, left: rule.times ?? Infinity };
@@ -57,6 +63,21 @@ export class Faults {
     const caught = [...this.#armed].filter(({ rule, left }) => left > 0 && matches(rule, request));
     for (const armed of caught) armed.left--;
     return caught.map(({ rule }) => rule);
+  }
+
+  /** Remembers what a read of the API was told, so that a `stale` rule can tell it the same again. */
+  async read(request: LoggedRequest, rules: Interception[], answer: () => Promise<Reply>): Promise<Reply> {
+    const { kind, method, write, actor, path, query, body } = request;
+    if (kind === 'graphql' ? write : method !== 'GET') return answer();
+    const key = JSON.stringify([actor, path, query, body]);
+    const old = rules.some((rule) => rule.stale) && this.#lastAnswers.get(key);
+    if (old) {
+      request.fault = 'stale';
+      return old;
+    }
+    const reply = await answer();
+    this.#lastAnswers.set(key, reply);
+    return reply;
   }
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import { z } from 'zod';
-import { hasFailed, rerun } from '../behaviour/actions.js';
+import { dispatch, hasFailed, rerun } from '../behaviour/actions.js';
 import { resolveCommit } from '../git/history.js';
 import { readPath } from '../git/objects.js';
 import { page, wants } from '../http/paging.js';
@@ -76,8 +76,9 @@ export const actionRoutes = [
     const { ref, inputs } = parse(NewDispatch, call.body);
     const sha = ['', 'refs/heads/', 'refs/tags/'].map((prefix) => repository.refs.get(prefix + ref)).find(Boolean);
     if (!sha) throw new Refusal(422, `No ref found for: ${ref}`);
-    const actor = call.actor().login;
-    world.dispatches.push({ seq: world.next(), repository: repository.id, workflow, ref, sha, inputs, actor });
+    const { id } = await dispatch(repository, workflow, sha, call.actor());
+    const request = { repository: repository.id, workflow, ref, sha, inputs, actor: call.actor().login };
+    world.dispatches.push({ ...request, seq: world.next(), run: { id } });
     return noContent;
   }),
 ];

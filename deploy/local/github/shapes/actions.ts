@@ -7,8 +7,7 @@ import { headCommitJson } from './commits.js';
 import { pullsAtJson } from './pulls.js';
 import { repositoryJson } from './repository.js';
 
-const workflowPath = ({ name }: WorkflowRun): string =>
-  `.github/workflows/${name.toLowerCase().replace(/\W+/g, '-')}.yml`;
+const workflowPath = ({ file }: WorkflowRun): string => `.github/workflows/${file}`;
 const workflowUrl = (run: WorkflowRun): string =>
   `${restUrl(run.suite.repository)}/actions/workflows/${run.workflowId}`;
 const runUrl = (run: WorkflowRun): string => `${restUrl(run.suite.repository)}/actions/runs/${run.id}`;

@@ -16,8 +16,8 @@ function endJson(repository: Repository, { ref, sha }: Pull['base']): Json {
 export function reviewersJson({ issue, requestedReviewers }: Pull): { users: Json[]; teams: Json[] } {
   const { world } = issue.repository;
   return {
-    users: requestedReviewers.flatMap((each) => (each.type === 'Team' ? [] : userJson(world, each))),
-    teams: requestedReviewers.flatMap((each) => (each.type === 'Team' ? teamJson(world, each) : [])),
+    users: requestedReviewers.flatMap((each) => (each.type === 'Team' ? [] : [userJson(world, each)])),
+    teams: requestedReviewers.flatMap((each) => (each.type === 'Team' ? [teamJson(world, each)] : [])),
   };
 }
 

@@ -60,6 +60,8 @@ export interface WorkflowRun {
   workflowId: number;
   number: number;
   name: string;
+  /** The workflow's file in `.github/workflows`. */
+  file: string;
   event: string;
   attempt: number;
   actor: Account;

@@ -33,6 +33,8 @@ export interface Dispatch {
   seq: number;
   repository: number;
   workflow: string;
+  /** The run that it started. */
+  run: { id: number };
   ref: string;
   sha: string;
   inputs: Record<string, unknown>;

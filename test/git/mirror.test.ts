@@ -1,0 +1,129 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { additions, changedFiles, commentable, patchText } from '../../activities/git/diff.js';
+import { Git, PushRefused } from '../../activities/git/git.js';
+import { Mirrors } from '../../activities/git/mirror.js';
+import { GRANTS, MODES, startClient } from '../github/fixture.js';
+
+const MAIN = 'refs/heads/main';
+const AGENT = { name: 'Agent', email: 'agent@example.com' };
+
+/** A mirror, and a checkout made from its bundle as a sandbox makes one. */
+async function startMirror(mode: (typeof MODES)[number] = 'apps') {
+  const client = await startClient(mode);
+  const { github, ref, repo, folder } = client;
+  const env = { PATH: process.env.PATH };
+  const mirror = await new Mirrors(new Git(env), join(folder, 'mirrors')).of(ref.id);
+  const remote = (job) => ({ url: repo.cloneUrl, token: (fresh) => github.gitToken(job, ref, fresh) });
+  const base = (await mirror.fetch(remote('track'), [MAIN])).get(MAIN);
+  await mirror.writeBundle(join(folder, 'in.bundle'), { [MAIN]: base });
+
+  const cwd = join(folder, 'checkout');
+  await mkdir(cwd);
+  const identity = ['-c', `user.name=${AGENT.name}`, '-c', `user.email=${AGENT.email}`];
+  const git = (...args: string[]) => execa('git', [...identity, ...args], { cwd, env, extendEnv: false });
+  await git('clone', '--branch=main', '../in.bundle', '.');
+  const work = async (files: Record<string, string>, ...flags: string[]) => {
+    for (const [path, text] of Object.entries(files)) {
+      await mkdir(dirname(join(cwd, path)), { recursive: true });
+      await writeFile(join(cwd, path), text);
+    }
+    await git('add', '--all');
+    await git('commit', '--message=Work', ...flags);
+    await git('bundle', 'create', '../out.bundle', MAIN, `^${base}`);
+    return mirror.readBundle(join(folder, 'out.bundle'), MAIN);
+  };
+  return { ...client, mirror, base, work, git, reading: remote('track'), pushing: remote('push') };
+}
+
+test.each(MODES)('with %s, work goes out in a bundle, comes back and is pushed to any branch name', async (mode) => {
+  const { mirror, base, work, reading, pushing, state } = await startMirror(mode);
+  const branch = 'fix/(ui)#12+a@b,c';
+  const sha = await work({ 'src/é x.txt': 'new\n' });
+  await mirror.push(pushing, sha, branch);
+
+  expect(state.refs.get(`refs/heads/${branch}`)).toBe(sha);
+  expect([...(await mirror.fetch(reading, [`refs/heads/${branch}`, 'refs/heads/absent'])).values()]).toEqual([sha]);
+  expect(await changedFiles(mirror.git, `${base}...${sha}`)).toEqual([
+    { paths: ['src/é x.txt'], added: 1, deleted: 0 },
+  ]);
+  expect(await patchText(mirror.git, `${base}...${sha}`)).toContain('+new\n');
+  const inDiff = await commentable(mirror.git, `${base}...${sha}`);
+  expect([1, 2].map((line) => inDiff({ path: 'src/é x.txt', line }))).toEqual([true, false]);
+  expect(await mirror.rootFiles(sha, ['notes.txt', 'absent'])).toEqual(new Map([['notes.txt', expect.any(String)]]));
+});
+
+test('a push succeeds after its token has expired', async () => {
+  const { mirror, work, pushing, hub, state } = await startMirror();
+  await pushing.token(false);
+  const sha = await work({ added: 'text\n' });
+  hub.expireTokens();
+  await mirror.push(pushing, sha, 'agent/issue-1');
+
+  expect(state.refs.get('refs/heads/agent/issue-1')).toBe(sha);
+});
+
+test('a change to a workflow is refused by name, and goes through once the permission is granted', async () => {
+  const { mirror, work, pushing, hub, apps, state } = await startMirror();
+  const sha = await work({ '.github/workflows/ci.yml': 'on: pull_request\n' });
+  const refusal = await mirror.push(pushing, sha, 'agent/issue-1').catch((error) => error);
+  expect(refusal).toBeInstanceOf(PushRefused);
+  expect(refusal.message).toContain('`workflows: write`');
+  expect(hub.pushes).toEqual([]);
+
+  hub.setPermissions(apps.dev.installation, { ...GRANTS.dev, workflows: 'write' });
+  await mirror.push(pushing, sha, 'agent/issue-1');
+  expect(state.refs.get('refs/heads/agent/issue-1')).toBe(sha);
+});
+
+test('a push without the permission, or against a rule, says why', async () => {
+  const { mirror, work, reading, pushing, hub, repo } = await startMirror();
+  const sha = await work({ added: 'text\n' });
+  hub.setRuleset(repo, { requiredApprovals: 1 });
+
+  await expect(mirror.push(reading, sha, 'other')).rejects.toThrow('`contents: write`');
+  await expect(mirror.push(pushing, sha, 'main')).rejects.toThrow('repository rule violations');
+});
+
+test('amended work only moves the remote forward', async () => {
+  const { mirror, work, pushing, hub } = await startMirror();
+  const head = await work({ first: 'text\n' });
+  await mirror.push(pushing, head, 'agent/issue-1');
+  const amended = await work({ second: 'text\n' }, '--amend');
+
+  await expect(mirror.push(pushing, amended, 'agent/issue-1')).rejects.toThrow('non-fast-forward');
+  await mirror.push(pushing, await mirror.onto(head, amended, AGENT), 'agent/issue-1');
+  expect(hub.pushes).toMatchObject([{ after: head }, { before: head, forced: false }]);
+  expect([...(await mirror.rootFiles(hub.pushes[1].after, ['first', 'second'])).keys()]).toEqual(['first', 'second']);
+  expect(await mirror.onto(head, await work({ first: 'other\n' }, '--amend'), AGENT)).toBeNull();
+});
+
+test('a push whose reply was lost can be made again, and moves the branch once', async () => {
+  const { mirror, work, pushing, hub } = await startMirror();
+  const sha = await work({ added: 'text\n' });
+  hub.intercept({ match: { kind: 'git', write: true }, times: 1, loseReply: { status: 502 } });
+
+  await expect(mirror.push(pushing, sha, 'agent/issue-1')).rejects.not.toBeInstanceOf(PushRefused);
+  await mirror.push(pushing, sha, 'agent/issue-1');
+  expect(hub.pushes).toMatchObject([{ after: sha }]);
+});
+
+test('text that a later commit removes still counts as added', async () => {
+  const { mirror, work, base } = await startMirror();
+  const commit = await work({ settings: 'password\n' });
+  const added = [];
+  for await (const addition of additions(mirror.git, await work({ settings: '' }), [base])) added.push(addition);
+
+  expect(added).toContainEqual({ commit, path: 'settings', text: expect.stringMatching(/^password$/m) });
+});
+
+test('a bundle that is damaged is refused with the cause', async () => {
+  const { mirror, folder, base } = await startMirror();
+  const file = join(folder, 'bad.bundle');
+  await writeFile(file, 'not a bundle');
+  await expect(mirror.readBundle(file, MAIN)).rejects.toThrow('names no commit');
+  await writeFile(file, `# v2 git bundle\n${base} ${MAIN}\n\nPACK`);
+  await expect(mirror.readBundle(file, MAIN)).rejects.toThrow('git does not accept');
+});
