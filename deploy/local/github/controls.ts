@@ -41,6 +41,8 @@ export interface Controls {
   /** Returns the installation, of which an App has one for each owner. */
   install(app: Identified, repository: Identified): Identified;
   uninstall(app: Identified, repository: Identified): void;
+  /** Replaces what the App asks for. An installation keeps what it has until `setPermissions` accepts the update. */
+  requestPermissions(app: Identified, permissions: Permissions): void;
   /** Replaces an installation's permissions. Tokens that were minted earlier keep theirs. */
   setPermissions(installation: Identified, permissions: Permissions): void;
   /** Expires every installation token. */
@@ -116,6 +118,9 @@ export function controlsOf(world: World): Controls {
     addApp: (options) => addApp(world, options),
     install: (app, repository) => ({ id: installed(app, repository).id }),
     uninstall: (app, repository) => void installed(app, repository).repositoryIds.delete(repository.id),
+    requestPermissions(app, permissions) {
+      lookUp('App', world.apps, app).permissions = { metadata: 'read', ...permissions };
+    },
     setPermissions(installation, permissions) {
       lookUp('installation', world.installations, installation).permissions = { metadata: 'read', ...permissions };
     },

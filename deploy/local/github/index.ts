@@ -6,6 +6,7 @@ import { Faults, type Interception, type LoggedRequest } from './http/faults.js'
 import { Quota } from './http/quota.js';
 import { createApi, listen } from './http/server.js';
 import { logStorage } from './rest/actions.js';
+import type { App } from './state/accounts.js';
 import type { Repository } from './state/repository.js';
 import { World, type Push, type RunCi } from './state/world.js';
 
@@ -38,7 +39,11 @@ export interface LocalGitHub extends Controls {
   pushes: readonly Readonly<Push>[];
   deliveries: readonly Readonly<Delivery>[];
   /** The live state. Every `id` and `seq`, here and in the logs, comes from one counter, and so gives their order. */
-  state: { repositories: readonly RepositoryState[]; repository(handle: Identified): RepositoryState };
+  state: {
+    apps: readonly Frozen<App>[];
+    repositories: readonly RepositoryState[];
+    repository(handle: Identified): RepositoryState;
+  };
   /** Each of these two returns a function that removes the rule. */
   intercept(rule: Interception): () => void;
   interceptDeliveries(rule: DeliveryRule): () => void;
@@ -68,6 +73,7 @@ export async function startLocalGitHub(options: LocalGitHubOptions): Promise<Loc
     pushes: world.pushes,
     deliveries: webhooks.deliveries,
     state: {
+      apps: world.apps,
       repositories: world.repositories,
       repository: (handle) => lookUp('repository', world.repositories, handle),
     },

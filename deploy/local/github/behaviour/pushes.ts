@@ -44,7 +44,10 @@ export async function refMoved(repository: Repository, { ref, after, actor, via 
 
   const branch = branchOf(ref);
   const announce = (): void => emit(repository, 'push', actor, () => pushJson(repository, push));
-  if (branch === undefined) return announce();
+  if (branch === undefined) {
+    announce();
+    return;
+  }
 
   const open = (owner?: Repository): Pull[] => owner?.pulls.filter((pull) => pull.issue.state === 'open') ?? [];
   const fromBranch = (pull: Pull): boolean => pull.head.repository === repository && pull.head.ref === branch;

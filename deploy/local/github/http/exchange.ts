@@ -68,7 +68,7 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
       checkRequest(call);
       return await endpoint.handle(call);
     } catch (error) {
-      return kind === 'git' ? gitErrorReply(error) : errorReply(error);
+      return kind === 'git' || kind === 'page' ? plainErrorReply(error, kind) : errorReply(error);
     }
   };
 
@@ -77,7 +77,8 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
   const substitute = rules.find((rule) => rule.respond)?.respond;
   if (substitute) {
     Object.assign(entry, { status: substitute.status, fault: 'answered' });
-    return send(response, faultReply(substitute));
+    send(response, faultReply(substitute));
+    return;
   }
 
   const reply = await (kind === 'rest' || kind === 'graphql'
@@ -92,6 +93,7 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
 }
 
 function readBody(kind: Endpoint['kind'], path: string, raw: Buffer): unknown {
+  if (kind === 'page') return Object.fromEntries(new URLSearchParams(raw.toString()));
   if (kind === 'git') return path.endsWith('/git-receive-pack') ? refUpdates(raw) : undefined;
   try {
     return raw.length > 0 ? JSON.parse(raw.toString()) : undefined;
@@ -118,10 +120,10 @@ function checkRequest(call: Call): void {
 }
 
 /** Git shows a plain-text body to its user, and sends credentials only after a challenge. */
-function gitErrorReply(error: unknown): Reply {
+function plainErrorReply(error: unknown, kind: 'git' | 'page'): Reply {
   const { status, message } = error instanceof Refusal ? error : new Refusal(500, String(error));
-  const challenge = status === 401 && { 'www-authenticate': 'Basic realm="GitHub"' };
-  return { status, headers: { 'content-type': 'text/plain', ...challenge }, body: `${message}\n` };
+  const challenge = kind === 'git' && status === 401 && { 'www-authenticate': 'Basic realm="GitHub"' };
+  return { status, headers: { 'content-type': 'text/plain; charset=utf-8', ...challenge }, body: `${message}\n` };
 }
 
 const faultReply = (fault: FaultReply): Reply => ({ body: { message: STATUS_CODES[fault.status] }, ...fault });

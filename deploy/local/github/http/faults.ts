@@ -4,7 +4,7 @@ import type { Reply } from './route.js';
 export interface LoggedRequest {
   seq: number;
   at: number;
-  kind: 'rest' | 'graphql' | 'git';
+  kind: 'rest' | 'graphql' | 'git' | 'page';
   method: string;
   /** Without the query. */
   path: string;

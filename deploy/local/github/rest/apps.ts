@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { covers, holds } from '../behaviour/access.js';
+import { setKey } from '../behaviour/accounts.js';
 import { issueToken } from '../behaviour/authentication.js';
 import { page } from '../http/paging.js';
 import { created, noContent, ok, rootRoute, withId, type Call, type Reply } from '../http/route.js';
@@ -76,7 +78,17 @@ function mintToken(call: Call): Reply {
   });
 }
 
+/** A code works once, for an hour, and needs no credentials. */
+function convertManifest({ world, param }: Call): Reply {
+  const code = world.manifestCodes.get(param('code'));
+  world.manifestCodes.delete(param('code'));
+  const { app } = found(code && code.expiresAt > Date.now() ? code : undefined);
+  const secrets = { client_secret: randomBytes(20).toString('hex'), webhook_secret: app.hook?.secret ?? null };
+  return created({ ...appJson(world, app), ...secrets, pem: setKey(app) });
+}
+
 export const appRoutes = [
+  rootRoute('POST /app-manifests/:code/conversions', convertManifest),
   rootRoute('GET /app', (call) =>
     ok({ ...appJson(call.world, appOf(call)), installations_count: installationsOf(call).length }),
   ),

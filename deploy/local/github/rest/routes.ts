@@ -1,5 +1,6 @@
 import type { RepositoryRoute, Route } from '../http/route.js';
 import { actionRoutes } from './actions.js';
+import { appHookRoutes } from './app-hook.js';
 import { appRoutes } from './apps.js';
 import { branchRoutes } from './branches.js';
 import { checkRoutes } from './checks.js';
@@ -18,7 +19,7 @@ import { reviewRoutes } from './reviews.js';
 import { statusRoutes } from './statuses.js';
 import { userRoutes } from './users.js';
 
-export const rootRoutes: Route[] = [...appRoutes, ...userRoutes];
+export const rootRoutes: Route[] = [...appRoutes, ...appHookRoutes, ...userRoutes];
 
 /** The first match wins: `/issues/comments` must come before `/issues/:number`, and `/commits/*ref` last. */
 export const repositoryRoutes: RepositoryRoute[] = [

@@ -27,6 +27,7 @@ export interface App {
   events: readonly string[];
   hook?: Hook;
   publicKey?: KeyObject;
+  private?: boolean;
   setupUrl?: string;
   createdAt: string;
 }

@@ -60,6 +60,7 @@ export class World {
   readonly pushes: Push[] = [];
   readonly reruns: Rerun[] = [];
   readonly dispatches: Dispatch[] = [];
+  readonly manifestCodes = new Map<string, { app: App; expiresAt: number }>();
   readonly logLinks = new Map<string, { log: string; expiresAt: number }>();
 
   /** Starts anywhere, so that two local GitHubs on one Temporal do not share repository ids. */
