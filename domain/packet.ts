@@ -1,0 +1,87 @@
+// A held proposal as a person reads it before approving. Its diff stays on the host that ran it.
+import type { Action } from './actions.js';
+import type { Hold, Proposal } from './proposal.js';
+import { reviewersAfter } from './rules/delivery.js';
+import type { State } from './state.js';
+import { nameOf } from './subject.js';
+import { plural } from './wording/markdown.js';
+import { descriptionText, threadReply } from './wording/pull-request.js';
+import { holdReason } from './wording/reasons.js';
+import { findingText, verdictText } from './wording/review.js';
+
+export interface Packet {
+  id: string;
+  subject: string;
+  hold: Hold['kind'];
+  /** Markdown. */
+  why: string;
+  summary: string;
+  basis: Proposal['basis'];
+  /** The run whose folder holds the patch, and its host. Null if nothing would be pushed. */
+  patch: { run: string; host: string | null; sha: string } | null;
+  actions: Action[];
+  /** What would be posted, in Markdown. */
+  texts: { what: string; text: string }[];
+  /** Who would be asked for another review, once CI is green. */
+  reRequests: string[];
+}
+
+export function packetOf(state: State): Packet | null {
+  const { phase, subject, host } = state;
+  if (phase.name !== 'held') return null;
+  const { proposal, hold } = phase;
+  const { id, run, basis, actions } = proposal;
+  const commits = actions.some(({ type }) => type === 'push_changes') ? proposal.commits : null;
+  const texts = actions.flatMap((action) => textsOf(action, state, proposal));
+  const reRequests = reviewersAfter(state, proposal).map(({ login }) => login);
+  const parts = [
+    commits && `push ${plural(commits.changed, 'changed line')}`,
+    texts.length > 0 && `post ${plural(texts.length, 'text')}`,
+    reRequests.length > 0 && `ask ${reRequests.join(', ')} for another review`,
+  ];
+  return {
+    id,
+    subject: nameOf(subject),
+    hold: hold.kind,
+    why: holdReason(hold, id, subject),
+    summary: `Approving it would ${parts.filter(Boolean).join(', and ') || 'let the work go on'}.`,
+    basis,
+    patch: commits && run ? { run, host, sha: commits.sha } : null,
+    actions,
+    texts,
+    reRequests,
+  };
+}
+
+function textsOf(action: Action, { subject, join }: State, proposal: Proposal): Packet['texts'] {
+  switch (action.type) {
+    case 'post_plan':
+      return [{ what: 'Plan', text: action.body }];
+    case 'post_comment':
+      return [{ what: 'Comment', text: action.body }];
+    case 'escalate':
+      return [{ what: 'Question for a person', text: action.body }];
+    case 'reply_thread':
+      return [{ what: `Reply on thread ${action.thread}`, text: threadReply(action, proposal.commits?.sha ?? null) }];
+    case 'push_changes':
+      if (subject.kind === 'pr') return [];
+      return [
+        ...(action.title ? [{ what: 'Pull request title', text: action.title }] : []),
+        { what: 'Pull request description', text: descriptionText({ issue: subject.number, said: action, verified: [] }) },
+      ];
+    case 'post_review':
+    case 'approve':
+    case 'request_changes': {
+      // The contract may have overruled what the reviewer called its verdict.
+      const verdict = join?.verdict?.proposal.id === proposal.id ? join.verdict : null;
+      const kind = verdict?.kind ?? { post_review: 'comment', approve: 'approved', request_changes: 'changes' }[action.type];
+      return [
+        { what: `Review (${kind})`, text: verdict ? verdictText(verdict, []) : action.body },
+        ...(verdict ?? action).findings.map((finding) => ({
+          what: `Finding at ${finding.path}:${finding.line}`,
+          text: findingText(finding),
+        })),
+      ];
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { type Book, type Entry, spentToday } from './rules/admission.js';
+import type { Repo } from './subject.js';
+
+export interface RepositoryStatus {
+  repository: string;
+  phase: 'active' | 'paused';
+  /** Always 0. Every workflow's status has a round, so that one script reads them all. */
+  round: number;
+  /** Markdown: why auto-merge is paused. */
+  mergePause: string | null;
+  /** Spent or reserved, since midnight UTC. */
+  today: { day: string; usd: number; runs: number };
+  /** Issue and pull request numbers, lowest first. */
+  queue: Record<'inWork' | 'waiting' | 'blocked' | 'awaitingPerson' | 'merging', number[]>;
+  sweep: { at: number | null; problem: string | null };
+}
+
+export function repositoryStatusOf(repo: Repo, book: Book, sweep: RepositoryStatus['sweep']): RepositoryStatus {
+  const numbers = (wanted: (entry: Entry) => boolean): number[] =>
+    Object.values(book.entries)
+      .filter(wanted)
+      .map(({ subject }) => subject.number)
+      .sort((a, b) => a - b);
+  return {
+    repository: repo.name,
+    phase: book.paused ? 'paused' : 'active',
+    round: 0,
+    mergePause: book.mergePause?.why ?? null,
+    today: { day: book.day, ...spentToday(book) },
+    queue: {
+      inWork: numbers(({ slot }) => slot),
+      waiting: numbers(({ want }) => want?.kind === 'run'),
+      blocked: numbers(({ blockedBy }) => blockedBy.length > 0),
+      awaitingPerson: numbers(({ awaitsPerson }) => awaitsPerson),
+      merging: numbers(({ merging }) => merging),
+    },
+    sweep,
+  };
+}

@@ -1,0 +1,86 @@
+// What every activity has in common: its clients, a heartbeat, and failures that Temporal can act on and safely store.
+import { asyncLocalStorage, CancelledFailure, Context } from '@temporalio/activity';
+import { ApplicationFailure } from '@temporalio/common';
+import type { Clients } from '../activities/clients.js';
+import { RateLimited, UnknownOutcome } from '../activities/github/errors.js';
+import { shorten } from '../domain/markers.js';
+import { UserError } from '../domain/user-error.js';
+
+type Activity = (...args: never[]) => Promise<unknown>;
+
+export function bindActivities<Given extends Clients>(
+  group: Record<string, (clients: Given, ...args: never[]) => Promise<unknown>>,
+  clients: Given,
+  settleMs: number,
+): Record<string, Activity> {
+  const bound = Object.entries(group).map(([name, activity]): [string, Activity] => [
+    name,
+    async (...args) => {
+      const context = Context.current();
+      const { heartbeatTimeoutMs, workflowExecution, attempt } = context.info;
+      const beating = heartbeatTimeoutMs ? setInterval(() => context.heartbeat(), heartbeatTimeoutMs / 5) : undefined;
+      const log = clients.log.child({ workflow: workflowExecution?.workflowId, ...whatAbout(args[0]) });
+      try {
+        return await activity({ ...clients, log }, ...args);
+      } catch (error) {
+        if (context.cancellationSignal.aborted) throw new CancelledFailure('The activity was let go');
+        const failure = toFailure(error, clients, settleMs);
+        log.warn({ activity: name, attempt, retried: !failure.nonRetryable }, failure.message);
+        throw failure;
+      } finally {
+        clearInterval(beating);
+      }
+    },
+  ]);
+  return Object.fromEntries(bound);
+}
+
+/** The repository, issue and run that an activity's first argument names, for its log lines. */
+function whatAbout(argument: unknown): object {
+  interface Named {
+    repo?: { name: string };
+    number?: number;
+    subject?: Named;
+    memory?: { subject: Named };
+    lease?: { id: string };
+  }
+  const named = (argument ?? {}) as Named;
+  const subject = named.subject ?? named.memory?.subject ?? named;
+  return { repository: subject.repo?.name, issue: subject.number, run: named.lease?.id };
+}
+
+/** Only the redacted message goes on: an error's cause and stack may hold a request, and with it a token. */
+function toFailure(error: unknown, { redact }: Clients, settleMs: number): ApplicationFailure {
+  const cause = error instanceof Error ? error : new Error(String(error));
+  return ApplicationFailure.create({
+    message: shorten(redact(cause.message), 4000),
+    type: cause.constructor.name,
+    nonRetryable: cause instanceof UserError,
+    ...(cause instanceof RateLimited && { nextRetryDelay: Math.max(cause.until - Date.now(), 1) }),
+    ...(cause instanceof UnknownOutcome && { nextRetryDelay: settleMs }),
+  });
+}
+
+const superseded = new WeakMap<Context, AbortSignal>();
+
+/**
+ * For the GitHub client: aborts once Temporal may have handed the current activity's work to another try.
+ * A plain cancellation lets the step finish, so that the workflow learns what was written.
+ */
+export function supersededSignal(): AbortSignal | undefined {
+  const context = asyncLocalStorage.getStore();
+  if (!context) return undefined;
+  const known = superseded.get(context);
+  if (known) return known;
+
+  const controller = new AbortController();
+  const check = (): void => {
+    const details = context.cancellationDetails;
+    if (details && !details.cancelRequested) controller.abort();
+  };
+  context.cancellationSignal.addEventListener('abort', check);
+  check();
+  const signal = AbortSignal.any([controller.signal, AbortSignal.timeout(context.info.startToCloseTimeoutMs)]);
+  superseded.set(context, signal);
+  return signal;
+}

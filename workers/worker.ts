@@ -1,0 +1,85 @@
+import { type NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import type { Clients, HostClients } from '../activities/clients.js';
+import { hostActivities, runActivities, sharedActivities } from '../activities/index.js';
+import { packageFile } from '../activities/package-file.js';
+import { tidyHost } from '../activities/tidy-host.js';
+import { MINUTE, SECOND } from '../domain/duration.js';
+import { QUEUES } from '../workflows/messages.js';
+import { bindActivities } from './bind-activities.js';
+import { discoverer } from './discover.js';
+import { repeat } from './repeat.js';
+import { ensureSearchAttributes } from './search-attributes.js';
+
+export interface DroverWorkerOptions {
+  connection: NativeConnection;
+  namespace: string;
+  /** Given these, the worker runs workflows and calls GitHub. */
+  clients: Clients | null;
+  /** Given these, it runs agents and pushes their commits. */
+  host: HostClients | null;
+  /** Sandboxes at once on this host. */
+  maxRuns: number;
+  /** How long to leave a write whose outcome is unknown, before looking for it. */
+  settleMs: number;
+}
+
+export interface DroverWorker {
+  /** Settles when the worker has ended, and rejects if it broke. */
+  ended: Promise<void>;
+  /** Finishes the steps in hand. Runs go on in their sandboxes, for the next worker to adopt. */
+  stop(): Promise<void>;
+}
+
+const DISCOVER_EVERY = 5 * MINUTE;
+const TIDY_EVERY = MINUTE;
+
+export async function startWorker(options: DroverWorkerOptions): Promise<DroverWorker> {
+  const { connection, namespace, clients, host } = options;
+  if (clients) await ensureSearchAttributes(clients.temporal);
+  const queues = [...(clients ? [decisions(clients, options)] : []), ...(host ? hosting(host, options) : [])];
+  const workers = await Promise.all(queues.map((queue) => Worker.create({ connection, namespace, ...queue })));
+  const chores = [
+    ...(clients ? [repeat(discoverer(clients), DISCOVER_EVERY, clients)] : []),
+    ...(host ? [repeat(() => tidyHost(host), TIDY_EVERY, host)] : []),
+  ];
+
+  const shutDown = (): void => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const running = workers.map((worker) => worker.run().finally(shutDown));
+  const ended = Promise.allSettled(running).then(async () => {
+    await Promise.all(chores.map((chore) => chore.stop()));
+    await Promise.all(running);
+  });
+  return { ended, stop: () => (shutDown(), ended) };
+}
+
+function decisions(clients: Clients, { settleMs }: DroverWorkerOptions): WorkerOptions {
+  return {
+    taskQueue: QUEUES.shared,
+    workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
+    activities: bindActivities(sharedActivities, clients, settleMs),
+    // A dead worker's cached workflows wait this long before another takes them.
+    stickyQueueScheduleToStartTimeout: Math.min(clients.pace.heartbeatMs / 5, 5 * SECOND),
+    maxCachedWorkflows: 500,
+    shutdownGraceTime: 20 * SECOND,
+  };
+}
+
+function hosting(host: HostClients, { settleMs, maxRuns }: DroverWorkerOptions): WorkerOptions[] {
+  const { claimHost } = hostActivities;
+  return [
+    { taskQueue: QUEUES.claims, activities: bindActivities({ claimHost }, host, settleMs) },
+    {
+      taskQueue: QUEUES.host(host.host),
+      activities: bindActivities(hostActivities, host, settleMs),
+      shutdownGraceTime: 20 * SECOND,
+    },
+    {
+      taskQueue: QUEUES.runs(host.host),
+      activities: bindActivities(runActivities, host, settleMs),
+      maxConcurrentActivityTaskExecutions: maxRuns,
+      maxConcurrentActivityTaskPolls: Math.min(maxRuns, 2),
+    },
+  ];
+}

@@ -1,0 +1,126 @@
+// Everything that the outside may say to a workflow, or ask of it.
+import type { Client, WorkflowStartOptions } from '@temporalio/client';
+import { defineSearchAttributeKey, WorkflowNotFoundError } from '@temporalio/common';
+import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
+import type { Packet } from '../domain/packet.js';
+import type { Answer, Standing } from '../domain/rules/admission.js';
+import type { RepositoryStatus } from '../domain/repository-status.js';
+import type { Status } from '../domain/status.js';
+import { nameOf, type Repo, repositoryWorkflowId, type Subject, workflowIdOf } from '../domain/subject.js';
+
+export const QUEUES = {
+  /** Workflows and GitHub calls, which any worker can take. */
+  shared: 'drover',
+  /** Every host listens here, and the one that answers gets the run. */
+  claims: 'drover-hosts',
+  host: (id: string): string => `drover-host-${id}`,
+  runs: (id: string): string => `drover-run-${id}`,
+};
+
+export const ATTRIBUTES = {
+  repository: defineSearchAttributeKey('Repository', 'KEYWORD'),
+  number: defineSearchAttributeKey('Number', 'INT'),
+  phase: defineSearchAttributeKey('Phase', 'KEYWORD'),
+  round: defineSearchAttributeKey('Round', 'INT'),
+};
+
+/** A click on the `review` check's Re-run button, which exists only as a webhook. */
+export interface RerunClick {
+  delivery: string;
+  sender: { id: number; login: string; bot: boolean };
+}
+
+/** "Look again." A wake carries ids, never text to act on. An empty one makes a repository sweep. */
+export interface Wake {
+  /** For a repository: wake the owner of this pull request. */
+  pull?: number;
+  /** With `pull`: the event may be asking for work, so the owner's workflow is started if there is none. */
+  start?: boolean;
+  /** CI changed on this commit. A repository wakes whoever listens to it. */
+  sha?: string;
+  rerun?: RerunClick;
+}
+
+// A signal's input is whatever its sender typed, so the handlers take it as unknown.
+export const wakeSignal = defineSignal<[wake?: unknown]>('wake');
+export const cancelSignal = defineSignal('cancel');
+export const retrySignal = defineSignal('retry');
+export const approveSignal = defineSignal<[packet: unknown]>('approve');
+export const rejectSignal = defineSignal<[packet: unknown, why?: unknown]>('reject');
+export const statusQuery = defineQuery<Status>('status');
+export const packetQuery = defineQuery<Packet | null>('packet');
+
+export const pauseSignal = defineSignal('pause');
+export const resumeSignal = defineSignal('resume');
+export const resumeMergeSignal = defineSignal('resume-merge');
+export const repositoryStatusQuery = defineQuery<RepositoryStatus>('status');
+export const reportUpdate = defineUpdate<Answer, [Standing]>('report');
+
+/** The well-formed parts of a wake's input, or null if it is not a wake at all. */
+export function readWake(input: unknown): Wake | null {
+  if (input === undefined || input === null) return {};
+  if (typeof input !== 'object' || Array.isArray(input)) return null;
+  const { pull, start, sha, rerun } = input as Record<keyof Wake, unknown>;
+  return {
+    ...(typeof pull === 'number' && Number.isSafeInteger(pull) && { pull, start: start === true }),
+    ...(typeof sha === 'string' && /^[0-9a-f]{40,64}$/.test(sha) && { sha }),
+    ...(isClick(rerun) && { rerun }),
+  };
+}
+
+function isClick(value: unknown): value is RerunClick {
+  const click = value as { delivery?: unknown; sender?: { login?: unknown } | null } | null | undefined;
+  return typeof click?.delivery === 'string' && typeof click.sender?.login === 'string';
+}
+
+export interface Start {
+  type: string;
+  options: Pick<WorkflowStartOptions, 'workflowId' | 'taskQueue' | 'staticSummary' | 'typedSearchAttributes'> & {
+    args: unknown[];
+  };
+}
+
+export function subjectStart(subject: Subject): Start {
+  return {
+    type: subject.kind === 'issue' ? 'issueWorkflow' : 'pullRequestWorkflow',
+    options: {
+      workflowId: workflowIdOf(subject),
+      taskQueue: QUEUES.shared,
+      args: [subject],
+      staticSummary: `${subject.kind === 'issue' ? 'Issue' : 'Pull request'} ${nameOf(subject)}`,
+      typedSearchAttributes: [
+        { key: ATTRIBUTES.repository, value: subject.repo.name },
+        { key: ATTRIBUTES.number, value: subject.number },
+      ],
+    },
+  };
+}
+
+export function repositoryStart(repo: Repo): Start {
+  return {
+    type: 'repositoryWorkflow',
+    options: {
+      workflowId: repositoryWorkflowId(repo),
+      taskQueue: QUEUES.shared,
+      args: [repo],
+      staticSummary: `Queue, caps and merge lane of ${repo.name}`,
+      typedSearchAttributes: [{ key: ATTRIBUTES.repository, value: repo.name }],
+    },
+  };
+}
+
+export const CEILING_START: Start = {
+  type: 'ceilingWorkflow',
+  options: { workflowId: 'ceiling', taskQueue: QUEUES.shared, args: [], staticSummary: 'Spend over all repositories' },
+};
+
+/** Resolves once Temporal has the signal. An event that cannot start work is dropped if nobody listens. */
+export async function wakeWorkflow(client: Client, { type, options }: Start, wake: Wake, start: boolean): Promise<void> {
+  try {
+    await (start
+      ? client.workflow.signalWithStart(type, { ...options, signal: wakeSignal, signalArgs: [wake] })
+      : client.workflow.getHandle(options.workflowId).signal(wakeSignal, wake));
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+  }
+}
