@@ -8,7 +8,8 @@ import { UserError } from '../../domain/user-error.js';
 import { classify, isRefusal } from './errors.js';
 import { type Account, type Identity, ownerAndName, type Token } from './identity.js';
 import type { Permissions, Role } from './jobs.js';
-import { API_VERSION, type Octokit as Client, REQUEST_TIMEOUT, type Transport } from './octokit.js';
+import { API_VERSION, type Octokit as Client, REQUEST_TIMEOUT, type Transport, whole } from './octokit.js';
+import { Pacer } from './pacer.js';
 
 export interface AppCredentials {
   id: string;
@@ -34,12 +35,6 @@ export class AppIdentity implements Identity {
   readonly octokit: InstanceType<typeof Paging>;
   private known: Account | undefined;
 
-  private readonly installations = new LRUCache<number, Installation, Repo>({
-    max: MAX_CACHED,
-    ttl: TOKEN_LIFE,
-    fetchMethod: (_, __, { context }) => this.findInstallation(context.name),
-  });
-
   private readonly tokens = new LRUCache<string, Token, () => Promise<Token>>({
     max: MAX_CACHED,
     ttl: TOKEN_LIFE,
@@ -54,24 +49,27 @@ export class AppIdentity implements Identity {
     this.name = `the ${role} App`;
     const Configured = Paging.defaults({ baseUrl: transport.options.apiUrl, userAgent: 'drover' });
     this.octokit = new App({ appId: id, privateKey, Octokit: Configured }).octokit;
-    this.octokit.hook.wrap('request', async (request, call) => {
-      Object.assign(call.headers, API_VERSION);
-      call.request = { ...call.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT) };
-      try {
-        return await request(call);
-      } catch (error) {
-        const cause = classify(error, this.name, false);
-        // Here a refusal is about the App's key or installation, which a fresh token would not mend.
-        throw isRefusal(cause)
-          ? new UserError(`${cause.message} Check its id and key, and that it is installed.`)
-          : cause;
-      }
-    });
+    const pacer = new Pacer(0);
+    this.octokit.hook.wrap('request', (request, call) =>
+      pacer.send(false, async () => {
+        Object.assign(call.headers, API_VERSION);
+        call.request = { ...call.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT) };
+        try {
+          return whole(await request(call));
+        } catch (error) {
+          const cause = classify(error, this.name, false);
+          // Here a refusal is about the App's key or installation, which a fresh token would not mend.
+          throw isRefusal(cause)
+            ? new UserError(`${cause.message} Check its id and key, and that it is installed.`)
+            : cause;
+        }
+      }),
+    );
   }
 
   token(repo: Repo, permissions: Permissions, fresh: boolean): Promise<Token> {
     const mint = async (): Promise<Token> => {
-      const { id, granted } = await this.installations.forceFetch(repo.id, { context: repo, forceRefresh: fresh });
+      const { id, granted } = await this.findInstallation(repo.name);
       // Asking for more than was granted fails the mint. Asking for less lets the call itself name what is missing.
       const narrowed = Object.entries(permissions).flatMap(([name, level]) =>
         granted[name] ? [[name, granted[name] === 'read' ? 'read' : level] as const] : [],
@@ -86,7 +84,7 @@ export class AppIdentity implements Identity {
 
   async account(repo: Repo): Promise<Account> {
     if (this.known) return this.known;
-    const { id, slug } = await this.installations.forceFetch(repo.id, { context: repo });
+    const { id, slug } = await this.findInstallation(repo.name);
     const { data } = await this.browse(id).request('GET /users/{username}', { username: `${slug}[bot]` });
     return (this.known = { id: Number(data.id), login: data.login });
   }
@@ -96,7 +94,7 @@ export class AppIdentity implements Identity {
     const installations = await this.octokit.paginate('GET /app/installations', { per_page: 100 });
     const lists = installations
       .filter(({ suspended_at }) => !suspended_at)
-      .map(({ id }) => this.browse(Number(id)).paginate('GET /installation/repositories', { per_page: 100 }));
+      .map(({ id }) => this.browse(id).paginate('GET /installation/repositories', { per_page: 100 }));
     const repositories = (await Promise.all(lists)).flat();
     return repositories
       .filter(({ archived }) => !archived)
@@ -116,7 +114,7 @@ export class AppIdentity implements Identity {
 
   private async findInstallation(name: string): Promise<Installation> {
     const { data } = await this.octokit.request('GET /repos/{owner}/{repo}/installation', ownerAndName(name));
-    return { id: Number(data.id), slug: data.app_slug, granted: data.permissions };
+    return { id: data.id, slug: data.app_slug, granted: data.permissions };
   }
 
   private async mint(

@@ -14,7 +14,7 @@ export async function readChecks({ octokit, at }: Api, sha: string): Promise<{ c
   ]);
   const toRun = ({ id, workflow_id, run_attempt, status }: (typeof workflowRuns)[number]): ActionsRun => ({
     id: Number(id),
-    workflow: Number(workflow_id),
+    workflow: workflow_id,
     attempt: run_attempt ?? 1,
     finished: status === 'completed',
   });
@@ -26,13 +26,13 @@ export async function readChecks({ octokit, at }: Api, sha: string): Promise<{ c
       id: Number(id),
       name,
       state: status !== 'completed' ? 'pending' : PASSING.includes(conclusion ?? '') ? 'passed' : 'failed',
-      app: app ? Number(app.id) : null,
+      app: app?.id ?? null,
       run: runOfSuite.get(Number(check_suite?.id)) ?? null,
       summary: [output.title, output.summary, output.text].filter(Boolean).join('\n'),
     })),
     ...statuses.map(({ id, context, state, description }): Check => ({
       source: 'status',
-      id: Number(id),
+      id,
       name: context,
       state: state === 'pending' ? 'pending' : state === 'success' ? 'passed' : 'failed',
       app: null,
@@ -87,7 +87,10 @@ export async function dispatchOnce({ octokit, at }: Api, workflow: string, branc
     head_sha: sha,
     per_page: 100,
   });
-  if (runs.some(({ event, path }) => event === 'workflow_dispatch' && path.endsWith(workflow_id))) return;
+  if (
+    runs.some(({ event, path }) => event === 'workflow_dispatch' && path.replace(/@.*/, '').endsWith(`/${workflow_id}`))
+  )
+    return;
   await octokit.request('POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches', {
     ...at,
     workflow_id,

@@ -54,7 +54,7 @@ export class Transport {
         return await send(false);
       } catch (error) {
         // The token may have expired, or been minted before a permission was granted.
-        if (!who.mints || !isRefusal(error, 401, 403)) throw error;
+        if (!who.mints || !isAboutToken(error)) throw error;
         return send(true).catch((again: unknown) => {
           // A token that was minted a moment ago may not have reached all of GitHub yet.
           throw isRefusal(again, 401) ? new Error(again.message) : again;
@@ -79,17 +79,32 @@ export class Transport {
     if (cached) call.headers['if-none-match'] = cached.headers.etag;
     call.request = { ...call.request, signal: AbortSignal.any(signals) };
     try {
-      const reply = await send();
+      const reply = whole(await send());
       if (call.query !== undefined) checkGraphql(reply);
       // The paging plugin rewrites the replies that it is given, so the cache keeps its own copy.
-      if (call.method === 'GET' && reply.headers.etag && typeof reply.data === 'object')
-        this.replies.set(key, structuredClone(reply));
+      if (call.method === 'GET' && isWorthKeeping(reply)) this.replies.set(key, structuredClone(reply));
       return reply;
     } catch (error) {
       if (!cached || !(error instanceof RequestError) || error.status !== 304) throw error;
       return { ...structuredClone(cached), headers: { ...cached.headers, date: error.response?.headers.date } };
     }
   }
+}
+
+function isAboutToken(error: unknown): boolean {
+  return isRefusal(error, 401) || (isRefusal(error, 403) && error.message.includes('not accessible by integration'));
+}
+
+/** Octokit hands over JSON that was cut off as text, which would then pass for an empty list. */
+export function whole(reply: Reply): Reply {
+  if (typeof reply.data !== 'string' || !reply.headers['content-type']?.startsWith('application/json')) return reply;
+  throw new Error('its reply was cut off');
+}
+
+/** A last page that is full keeps its tag when the list grows, and the link to the new page would be missed. */
+function isWorthKeeping({ data, headers }: Reply): boolean {
+  const fullLastPage = Array.isArray(data) && data.length === 100 && !headers.link?.includes('rel="next"');
+  return headers.etag !== undefined && typeof data === 'object' && !fullLastPage;
 }
 
 /** GraphQL reports failure inside a 200. This gives it the errors that REST would have had. */

@@ -5,6 +5,7 @@ import type { Actor, Discussion, Edit, Post, Pull, Snapshot, TimelineEvent } fro
 import { branchOf, type Subject } from '../../domain/subject.js';
 import { UserError } from '../../domain/user-error.js';
 import type { Api, GitHub } from './github.js';
+import { readReviewRequests } from './reviews.js';
 import {
   type ActorNode,
   type DiscussionNode,
@@ -48,6 +49,9 @@ export async function readSnapshot(github: GitHub, subject: Subject, known: numb
   if (node.issue) await readEarlierPages(api, 'Issue', node.issue);
   if (node.pullRequest) await readEarlierPages(api, 'PullRequest', node.pullRequest);
   const pull = node.pullRequest ? toPull(node.pullRequest, ownIds) : null;
+  if (pull && node.pullRequest?.timelineItems.nodes.some(({ __typename }) => __typename === 'ReviewRequestedEvent')) {
+    pull.events = [...pull.events, ...(await readReviewRequests(api, pull.number))].sort((a, b) => a.at - b.at);
+  }
   const main = node.issue ? toDiscussion(node.issue, ownIds) : pull;
   if (!main) throw new Error(`GitHub's answer has no #${subject.number}`);
   return {
@@ -91,19 +95,21 @@ function toPost(node: PostNode, ownIds: number[]): Post {
   const body = node.body ?? '';
   const marker = author && ownIds.includes(author.id) ? readMarker(body) : null;
   const at = Date.parse(node.createdAt);
-  return { id: node.databaseId, nodeId: node.id, url: node.url, body, at, author, edit: lastEdit(node), marker };
+  return {
+    id: Number(node.fullDatabaseId),
+    nodeId: node.id,
+    url: node.url,
+    body,
+    at,
+    author,
+    edit: lastEdit(node),
+    marker,
+  };
 }
 
-const EVENT_TYPES = {
-  LabeledEvent: 'labeled',
-  UnlabeledEvent: 'unlabeled',
-  ReviewRequestedEvent: 'review-requested',
-} as const;
-
-function toEvents({ __typename, id, createdAt, actor, label, requestedReviewer }: EventNode): TimelineEvent[] {
-  const name = label?.name ?? requestedReviewer?.login ?? requestedReviewer?.combinedSlug;
-  if (__typename === 'RenamedTitleEvent' || !name) return [];
-  return [{ id, type: EVENT_TYPES[__typename], name, at: Date.parse(createdAt), actor: toActor(actor) }];
+function toEvents({ __typename, id, createdAt, actor, label }: EventNode): TimelineEvent[] {
+  const type = __typename === 'LabeledEvent' ? 'labeled' : 'unlabeled';
+  return label ? [{ id, type, name: label.name, at: Date.parse(createdAt), actor: toActor(actor) }] : [];
 }
 
 function toEdits(node: DiscussionNode): Edit[] {
@@ -168,7 +174,7 @@ function toPull(node: PullNode, ownIds: number[]): Pull {
       resolved: isResolved,
       comments: comments.nodes.map((comment) => ({
         ...toPost(comment, ownIds),
-        review: comment.pullRequestReview?.databaseId ?? null,
+        review: comment.pullRequestReview && Number(comment.pullRequestReview.fullDatabaseId),
       })),
     })),
   };

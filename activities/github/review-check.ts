@@ -19,6 +19,10 @@ export async function setReviewCheck(github: GitHub, repo: Repo, check: ReviewCh
 }
 
 async function setStatus({ octokit, at }: Api, { sha, state, title }: ReviewCheck): Promise<void> {
+  const route = 'GET /repos/{owner}/{repo}/commits/{ref}/statuses';
+  const newestFirst = await octokit.paginate(route, { ...at, ref: sha, per_page: 100 });
+  const newest = newestFirst.find(({ context }) => context === REVIEW_CHECK);
+  if (newest?.state === state && newest.description === title) return;
   await octokit.request('POST /repos/{owner}/{repo}/statuses/{sha}', {
     ...at,
     sha,

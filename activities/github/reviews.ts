@@ -1,4 +1,5 @@
 import type { ReviewEvent } from '../../domain/rules/join.js';
+import type { TimelineEvent } from '../../domain/snapshot.js';
 import type { Posted } from './comments.js';
 import { isRefusal, unless } from './errors.js';
 import type { Api } from './github.js';
@@ -66,6 +67,21 @@ export async function resolveThread({ octokit }: Api, id: string): Promise<boole
 export async function requestReview({ octokit, at }: Api, pull_number: number, login: string): Promise<boolean> {
   const route = 'POST /repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers';
   return (await unless([403, 422], octokit.request(route, { ...at, pull_number, reviewers: [login] }))) !== null;
+}
+
+/** Not read with GraphQL, which fails a whole query that names a team unless the token may read the organization. */
+export async function readReviewRequests({ octokit, at }: Api, issue_number: number): Promise<TimelineEvent[]> {
+  const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/events';
+  const events = await octokit.paginate(route, { ...at, issue_number, per_page: 100 });
+  return events.flatMap((event): TimelineEvent[] => {
+    if (event.event !== 'review_requested' || !('review_requester' in event)) return [];
+    const { node_id: id, created_at, requested_reviewer: person, requested_team: team } = event;
+    const name = person?.login ?? (team && `${at.owner}/${team.slug}`);
+    // The actor is null once the account is deleted, whatever the schema says.
+    const by = event.actor as typeof event.actor | null;
+    const actor = by && { id: Number(by.id), login: by.login, bot: by.type === 'Bot' };
+    return name ? [{ id, type: 'review-requested', name, at: Date.parse(created_at), actor }] : [];
+  });
 }
 
 /** The caller's own unsubmitted review, which nobody else can see. */

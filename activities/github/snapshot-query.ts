@@ -3,16 +3,13 @@ import { POLICY_PATHS } from '../../domain/policy-file.js';
 import type { Pull, Review } from '../../domain/snapshot.js';
 
 const ACTOR = '{ __typename login ... on User { databaseId } ... on Bot { databaseId } }';
-const POST = `id databaseId url body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}`;
+const POST = `id fullDatabaseId url body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}`;
 const EVENT = `id createdAt actor ${ACTOR}`;
 const EVENT_TYPES = 'LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT';
 const EVENTS = `__typename
   ... on LabeledEvent { ${EVENT} label { name } }
   ... on UnlabeledEvent { ${EVENT} label { name } }
   ... on RenamedTitleEvent { ${EVENT} }`;
-const REVIEW_REQUEST = `... on ReviewRequestedEvent {
-  ${EVENT} requestedReviewer { ... on User { login } ... on Team { combinedSlug } }
-}`;
 
 /** The lists that can outgrow one page, as [extra arguments, fields]. They are read from the newest backwards. */
 export const LISTS = {
@@ -22,11 +19,11 @@ export const LISTS = {
   },
   PullRequest: {
     comments: ['', POST],
-    timelineItems: [`itemTypes: [${EVENT_TYPES}, REVIEW_REQUESTED_EVENT]`, `${EVENTS} ${REVIEW_REQUEST}`],
+    timelineItems: [`itemTypes: [${EVENT_TYPES}, REVIEW_REQUESTED_EVENT]`, EVENTS],
     reviews: ['', `${POST} submittedAt state authorCanPushToRepository commit { oid }`],
     reviewThreads: [
       '',
-      `id path line originalLine isResolved comments(first: 100) { nodes { ${POST} pullRequestReview { databaseId } } }`,
+      `id path line originalLine isResolved comments(first: 100) { nodes { ${POST} pullRequestReview { fullDatabaseId } } }`,
     ],
   },
 } satisfies Record<string, Record<string, [string, string]>>;
@@ -88,7 +85,8 @@ interface Written {
 }
 
 export interface PostNode extends Written {
-  databaseId: number;
+  /** In digits. The plain `databaseId` is declared with 32 bits, which these ids have outgrown. */
+  fullDatabaseId: string;
 }
 
 export interface EventNode {
@@ -97,7 +95,6 @@ export interface EventNode {
   createdAt: string;
   actor: ActorNode;
   label?: { name: string };
-  requestedReviewer?: { login?: string; combinedSlug?: string } | null;
 }
 
 export interface DiscussionNode extends Written {
@@ -135,7 +132,7 @@ export interface PullNode extends DiscussionNode {
     line: number | null;
     originalLine: number | null;
     isResolved: boolean;
-    comments: { nodes: (PostNode & { pullRequestReview: { databaseId: number } | null })[] };
+    comments: { nodes: (PostNode & { pullRequestReview: { fullDatabaseId: string } | null })[] };
   }>;
 }
 

@@ -35,7 +35,7 @@ export function commentNode(caller: Caller, comment: IssueComment): Node {
   return { ...fields, __typename: 'IssueComment', id: `IC_${comment.id}`, url: commentPage(comment) };
 }
 
-function eventNode(repository: Repository, event: IssueEvent): Node {
+function eventNode(caller: Caller, repository: Repository, event: IssueEvent): Node {
   const { world } = repository;
   return {
     __typename: EVENT_TYPES[event.event],
@@ -46,7 +46,7 @@ function eventNode(repository: Repository, event: IssueEvent): Node {
     ...('from' in event && { previousTitle: event.from, currentTitle: event.to }),
     ...('stateReason' in event && { stateReason: event.stateReason?.toUpperCase() }),
     ...('commit' in event && { commit: commitNode(repository, event.commit) }),
-    ...('reviewer' in event && { requestedReviewer: reviewerNode(world, event.reviewer) }),
+    ...('reviewer' in event && { requestedReviewer: () => reviewerNode(caller, world, event.reviewer) }),
   };
 }
 
@@ -61,7 +61,7 @@ function timeline(
       .replace(/\B[A-Z]/g, '_$&')
       .toUpperCase();
   return [
-    ...issue.events.map((event) => ({ order: event.id, node: eventNode(issue.repository, event) })),
+    ...issue.events.map((event) => ({ order: event.id, node: eventNode(caller, issue.repository, event) })),
     ...issue.comments.map((comment) => ({ order: comment.id, node: commentNode(caller, comment) })),
     ...reviews.map((review) => ({ order: review.id, node: reviewNode(caller, review) })),
   ]

@@ -1,3 +1,4 @@
+import { Refusal } from '../refusal.js';
 import { accountNodeId } from '../shapes/accounts.js';
 import { association } from '../shapes/repository.js';
 import type { Account, Caller } from '../state/accounts.js';
@@ -33,8 +34,11 @@ export function actorNode(world: World, account: Account): Node {
   };
 }
 
-export function reviewerNode(world: World, reviewer: Account | Team): Node {
+export function reviewerNode(caller: Caller, world: World, reviewer: Account | Team): Node {
   if (reviewer.type !== 'Team') return actorNode(world, reviewer);
+  if (caller.kind === 'installation' && !caller.permissions.members) {
+    throw new Refusal(403, 'Resource not accessible by integration');
+  }
   const { id, slug, organization } = reviewer;
   return { __typename: 'Team', id: `T_${id}`, name: slug, slug, combinedSlug: `${organization.login}/${slug}` };
 }

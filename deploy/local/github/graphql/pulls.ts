@@ -54,7 +54,7 @@ export function pullFields(caller: Caller, pull: Pull): Node {
     ),
     reviewRequests: connection(
       () => pull.requestedReviewers,
-      (reviewer) => ({ requestedReviewer: reviewerNode(world, reviewer) }),
+      (reviewer) => ({ requestedReviewer: () => reviewerNode(caller, world, reviewer) }),
     ),
     reviews: connection(
       ({ states }: { states?: string[] }) =>
