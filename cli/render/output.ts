@@ -1,0 +1,16 @@
+// Every command writes through these, so that outside text never reaches a terminal as escape codes.
+import { plain, visible } from './plain.js';
+
+export function print(text: string): void {
+  process.stdout.write(`${plain(text)}\n`);
+}
+
+/** On one line when `compact`. The escapes that `visible` adds are JSON's own, so the value is unchanged. */
+export function printJson(value: unknown, compact = false): void {
+  process.stdout.write(`${visible(JSON.stringify(value, null, compact ? 0 : 2))}\n`);
+}
+
+/** Progress and problems go to standard error, which leaves standard output to the result. */
+export function tell(text: string): void {
+  process.stderr.write(`${plain(text)}\n`);
+}

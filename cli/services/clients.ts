@@ -1,0 +1,91 @@
+// Turns settings into the clients that activities are given.
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { execa } from 'execa';
+import type { Clients, HostClients } from '../../activities/clients.js';
+import { Git } from '../../activities/git/git.js';
+import { Mirrors } from '../../activities/git/mirror.js';
+import { Access } from '../../activities/github/access.js';
+import { BranchRules } from '../../activities/github/branch-rules.js';
+import { GitHub } from '../../activities/github/github.js';
+import { openSandbox } from '../../activities/sandbox/open-sandbox.js';
+import type { Sandbox } from '../../activities/sandbox/sandbox.js';
+import { findBwrap } from '../../deploy/embedded/tools.js';
+import { redactor } from '../../domain/redact.js';
+import { supersededSignal } from '../../workers/bind-activities.js';
+import { hostIdOf } from '../../workers/host-id.js';
+import { secretsOf } from '../settings/secrets.js';
+import { SettingsError } from '../settings/settings-error.js';
+import type { Settings } from '../settings/settings.js';
+import { createLog } from './log.js';
+
+export function createGitHub({ github }: Settings): GitHub {
+  const { credentials, repos } = github;
+  if (!credentials) {
+    throw new SettingsError(
+      'Drover has no way in to GitHub. Set DROVER_GITHUB_TOKEN and DROVER_REPOS, or run `drover setup` to create ' +
+        'its three Apps. `drover demo` needs neither.',
+    );
+  }
+  if (credentials.kind === 'token' && repos.length === 0) {
+    throw new SettingsError('With a personal token, set DROVER_REPOS to the repositories to serve: owner/name.');
+  }
+  return new GitHub({ ...github, credentials, abortSignal: supersededSignal });
+}
+
+export function createClients(settings: Settings, github: GitHub, temporal: Client): Clients {
+  const { pace, ceilings, pollIntervalMs } = settings;
+  return {
+    github,
+    access: new Access(),
+    rules: new BranchRules(),
+    git: new Git(settings.machine.git),
+    temporal,
+    log: createLog(settings),
+    redact: redactor(secretsOf(settings)),
+    pace,
+    ceilings,
+    pollIntervalMs,
+    hasWebhook: settings.webhook.secret !== undefined,
+  };
+}
+
+export function createSandbox(settings: Settings, onProgress: (line: string) => void): Promise<Sandbox> {
+  const { dataDir, cacheDir, tools } = settings;
+  return openSandbox({
+    ...settings.sandbox,
+    dataDir,
+    cacheDir,
+    findBwrap: () => findBwrap({ setting: tools.bwrap, searchPath: tools.searchPath, cacheDir, onProgress }),
+    onProgress,
+  });
+}
+
+export async function createHostClients(settings: Settings, clients: Clients, sandbox: Sandbox): Promise<HostClients> {
+  const { dataDir } = settings;
+  return {
+    ...clients,
+    host: await hostIdOf(dataDir),
+    dataDir,
+    sandbox,
+    mirrors: new Mirrors(clients.git, join(dataDir, 'mirrors')),
+    broker: await brokerAccess(settings),
+    secrets: secretsOf(settings),
+  };
+}
+
+/** What a sandbox may reach, with the word `npm` replaced by the registry that this machine's npm uses. */
+export async function brokerAccess({ broker, machine }: Settings): Promise<Settings['broker']> {
+  if (!broker.allowHosts.includes('npm')) return broker;
+  const others = broker.allowHosts.filter((host) => host !== 'npm');
+  const npm = await execa('npm', ['config', 'get', 'registry'], {
+    env: machine.npm,
+    extendEnv: false,
+    cwd: '/',
+    reject: false,
+  });
+  if (!URL.canParse(npm.stdout)) {
+    throw new SettingsError('`npm config get registry` gave no URL. Name the registry’s host in DROVER_ALLOW_HOSTS.');
+  }
+  return { ...broker, allowHosts: [...others, new URL(npm.stdout).host] };
+}

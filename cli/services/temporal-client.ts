@@ -1,0 +1,57 @@
+// Finds Temporal: at the address in the settings, else where `drover start` embedded it, else at its usual port.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, Connection, type ConnectionOptions, isGrpcServiceError } from '@temporalio/client';
+import { SECOND } from '../../domain/duration.js';
+import { UserError } from '../../domain/user-error.js';
+import { SettingsError } from '../settings/settings-error.js';
+import type { Settings } from '../settings/settings.js';
+
+const NOT_FOUND = 5;
+
+/** Holds the embedded server's `address` and `uiUrl` for as long as it runs. */
+export function addressFile(dataDir: string): string {
+  return join(dataDir, 'temporal-address.json');
+}
+
+export function locateTemporal({ temporal, dataDir }: Settings): Settings['temporal'] {
+  if (temporal.connection.address) return temporal;
+  const file = addressFile(dataDir);
+  const { address, uiUrl = temporal.uiUrl } = existsSync(file)
+    ? (JSON.parse(readFileSync(file, 'utf8')) as { address: string; uiUrl?: string })
+    : { address: '127.0.0.1:7233' };
+  return { ...temporal, connection: { ...temporal.connection, address }, uiUrl };
+}
+
+/** Connects on first use. The caller closes `client.connection`. */
+export function lazyTemporal(settings: Settings): Client {
+  const { connection, namespace } = locateTemporal(settings);
+  // gRPC's own backoff grows to minutes, which would outlast the outage.
+  const channelArgs = { 'grpc.max_reconnect_backoff_ms': SECOND };
+  return new Client({ namespace, connection: Connection.lazy({ ...(connection as ConnectionOptions), channelArgs }) });
+}
+
+/** Fails now, and says why, if the server or the namespace is not there. The caller closes `client.connection`. */
+export async function connectTemporal(settings: Settings): Promise<Client> {
+  const client = lazyTemporal(settings);
+  try {
+    await pingTemporal(client);
+    return client;
+  } catch (cause) {
+    await client.connection.close();
+    const { connection, namespace } = locateTemporal(settings);
+    const address = connection.address ?? '';
+    if (isGrpcServiceError(cause) && cause.code.valueOf() === NOT_FOUND) {
+      throw new SettingsError(`Temporal at ${address} has no namespace “${namespace}”. Check TEMPORAL_NAMESPACE.`);
+    }
+    const advice = settings.temporal.connection.address
+      ? 'Check that it is running, and TEMPORAL_ADDRESS.'
+      : `Run \`drover start\` with the data folder ${settings.dataDir}, or set TEMPORAL_ADDRESS.`;
+    throw new UserError(`Temporal does not answer at ${address}. ${advice}\n${(cause as Error).message}`, { cause });
+  }
+}
+
+export async function pingTemporal(client: Client): Promise<void> {
+  const { namespace } = client.options;
+  await client.withDeadline(Date.now() + 5 * SECOND, () => client.workflowService.describeNamespace({ namespace }));
+}

@@ -1,0 +1,37 @@
+import { IllegalStateError } from '@temporalio/common';
+import { DefaultLogger, type LogEntry, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import type { Logger } from 'pino';
+
+const LEVELS = { TRACE: 'trace', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
+
+/** workers/bind-activities.ts has already logged these, redacted and with their issue. */
+const ROUTINE = /^Activity failed|Activity not found on completion|Error when recording heartbeat/;
+
+let current: Logger | undefined;
+
+/** A process has one Temporal runtime, so its log follows the newest worker. Signals are the command's to handle. */
+export function routeRuntimeLog(log: Logger): void {
+  const first = !current;
+  current = log;
+  if (!first) return;
+  const logging = { filter: makeTelemetryFilterString({ core: 'WARN', other: 'ERROR' }), forward: {} };
+  try {
+    Runtime.install({ logger: new DefaultLogger('INFO', write), shutdownSignals: [], telemetryOptions: { logging } });
+  } catch (error) {
+    // A program that embeds Drover may have made the runtime already.
+    if (!(error instanceof IllegalStateError)) throw error;
+  }
+}
+
+function write({ level, message, meta = {} }: LogEntry): void {
+  const fields = meta as Record<string, unknown>;
+  const chatter = level === 'INFO' && fields.sdkComponent !== 'workflow';
+  const { error, workflowId, ...rest } = fields;
+  const about = {
+    ...rest,
+    taskToken: undefined,
+    workflow: workflowId,
+    error: error instanceof Error ? error.stack : error,
+  };
+  current?.[chatter || ROUTINE.test(message) ? 'debug' : LEVELS[level]](about, message);
+}

@@ -1,0 +1,46 @@
+import { NativeConnection } from '@temporalio/worker';
+import type { Sandbox } from '../../activities/sandbox/sandbox.js';
+import { type DroverWorker, startWorker } from '../../workers/worker.js';
+import type { Settings } from '../settings/settings.js';
+import { createClients, createGitHub, createHostClients, createSandbox } from './clients.js';
+import type { Monitored } from './health.js';
+import { assemble } from './teardown.js';
+import { connectTemporal, locateTemporal, pingTemporal } from './temporal-client.js';
+import { routeRuntimeLog } from './temporal-runtime.js';
+import { workerMetrics } from './worker-metrics.js';
+
+export type WorkerService = DroverWorker & Monitored;
+
+/** `opened` is a sandbox that the caller has already opened on the same settings. */
+export function startWorkerService(settings: Settings, opened?: Sandbox): Promise<WorkerService> {
+  return assemble(async (teardown) => {
+    const { role, maxRuns, settleMs } = settings;
+    const github = createGitHub(settings);
+    const temporal = await connectTemporal(settings);
+    teardown.add(() => temporal.connection.close());
+
+    const clients = createClients(settings, github, temporal);
+    const { log } = clients;
+    const sandbox = role === 'decisions' ? null : (opened ?? (await createSandbox(settings, (line) => log.info(line))));
+    const host = sandbox && (await createHostClients(settings, clients, sandbox));
+
+    routeRuntimeLog(log);
+    const { connection: options, namespace } = locateTemporal(settings);
+    const connection = await NativeConnection.connect(options);
+    teardown.add(() => connection.close());
+
+    const decides = role === 'runner' ? null : clients;
+    const worker = await startWorker({ connection, namespace, clients: decides, host, maxRuns, settleMs });
+    const ended = worker.ended.finally(teardown.run);
+    let stopping = false;
+    return {
+      ended,
+      metrics: workerMetrics(decides, host),
+      check: () => (stopping ? Promise.reject(new Error('The worker is shutting down.')) : pingTemporal(temporal)),
+      async stop() {
+        stopping = true;
+        await Promise.all([worker.stop(), ended]);
+      },
+    };
+  });
+}

@@ -1,0 +1,24 @@
+import type { Settings } from './settings.js';
+
+/** A header that says nothing secret, and whose value could well appear in a commit. */
+const PLAIN_HEADER = /^(accept|content-type|user-agent)$/i;
+
+/** Every credential in the settings, to be kept out of logs, histories, comments and commits. */
+export function secretsOf({ github, broker, webhook, console, temporal }: Settings): string[] {
+  const { credentials } = github;
+  const keys = credentials?.kind === 'apps' ? Object.values(credentials.apps).map((app) => app.privateKey) : [];
+  const headers = [...Object.values(broker.registries), ...Object.values(broker.mcpServers)]
+    .flatMap((upstream) => Object.entries(upstream.headers ?? {}))
+    .filter(([name]) => !PLAIN_HEADER.test(name));
+  return [
+    credentials?.kind === 'token' ? credentials.token : undefined,
+    // Line by line, so that a key is known however its line breaks are written.
+    ...keys.flatMap((key) => key.split('\n').filter((line) => !line.startsWith('-----'))),
+    github.reviewerToken,
+    ...Object.values(broker.providers).map(({ apiKey }) => apiKey),
+    ...headers.map(([, value]) => value.replace(/^(bearer|basic|token) +/i, '')),
+    webhook.secret,
+    console.token,
+    temporal.connection.apiKey,
+  ].filter((secret): secret is string => Boolean(secret));
+}

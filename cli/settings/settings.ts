@@ -1,0 +1,149 @@
+// The operator's settings, from the environment and `.env`. docs/settings.md describes each one.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type ClientConnectConfig, loadClientConnectConfig } from '@temporalio/envconfig';
+import type { Level } from 'pino';
+import type { BrokerOptions } from '../../activities/broker/broker.js';
+import type { Ceilings } from '../../activities/clients.js';
+import type { Credentials } from '../../activities/github/github.js';
+import type { SandboxOptions } from '../../activities/sandbox/open-sandbox.js';
+import { MINUTE, SECOND } from '../../domain/duration.js';
+import type { Pace } from '../../domain/look.js';
+import { readCredentials, readProviders, readUpstreams } from './credentials.js';
+import { SettingsError } from './settings-error.js';
+import { type Environment, Source } from './source.js';
+import * as parse from './values.js';
+
+export interface Settings {
+  dataDir: string;
+  cacheDir: string;
+  logLevel: Level | 'silent';
+  github: {
+    apiUrl: string;
+    /** Null is enough for the gateway and the operating commands. */
+    credentials: Credentials | null;
+    repos: string[];
+    reviewerToken: string | undefined;
+    writeSpacingMs: number;
+  };
+  /** With no address, `start` embeds a server and every other command looks for that one. */
+  temporal: { connection: ClientConnectConfig['connectionOptions']; namespace: string; uiUrl: string | undefined };
+  role: 'all' | 'decisions' | 'runner';
+  maxRuns: number;
+  pollIntervalMs: number;
+  settleMs: number;
+  pace: Pace;
+  ceilings: Ceilings;
+  sandbox: Pick<SandboxOptions, 'choice' | 'docker' | 'images' | 'limits'>;
+  /** `allowHosts` may hold the word `npm`. */
+  broker: Required<Pick<BrokerOptions, 'providers' | 'allowHosts' | 'registries' | 'mcpServers'>>;
+  webhook: { secret: string | undefined; host: string; port: number };
+  console: { port: number; token: string | undefined };
+  /** With no port, health and metrics are not served. */
+  health: { host: string; port: number | undefined };
+  tools: { searchPath: string; temporal: string | undefined; bwrap: string | undefined };
+  /** The little that git and npm need from the machine. */
+  machine: { git: Record<string, string>; npm: Record<string, string> };
+}
+
+const FOR_GIT = /^(PATH|(HTTPS?|ALL|NO)_PROXY|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|TMPDIR)$/i;
+const FOR_NPM = /^(PATH|HOME|npm_config_(registry|userconfig|globalconfig))$/i;
+
+/** The settings of this process. `overrides` win over its environment, and an empty one unsets. */
+export function loadSettings(overrides: Environment = {}): Settings {
+  return readSettings({ ...process.env, ...overrides }, process.cwd());
+}
+
+export function readSettings(env: Environment, cwd: string): Settings {
+  const source = new Source(env, cwd);
+  const { values } = source;
+  const pick = (names: RegExp): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).filter(([name]) => names.test(name)));
+  const secret = source.get('DROVER_WEBHOOK_SECRET', parse.text);
+
+  const settings: Settings = {
+    dataDir: source.get('DROVER_DATA_DIR', parse.path(cwd)) ?? join(cwd, '.drover'),
+    cacheDir: source.get('DROVER_CACHE_DIR', parse.path(cwd)) ?? join(homedir(), '.cache', 'drover'),
+    logLevel:
+      source.get('DROVER_LOG_LEVEL', parse.oneOf('trace', 'debug', 'info', 'warn', 'error', 'silent')) ?? 'info',
+    github: {
+      apiUrl: source.get('DROVER_GITHUB_API_URL', parse.url) ?? 'https://api.github.com',
+      credentials: readCredentials(source, cwd),
+      repos: source.get('DROVER_REPOS', parse.repositories) ?? [],
+      reviewerToken: source.get('DROVER_REVIEWER_TOKEN', parse.token),
+      writeSpacingMs: source.get('DROVER_WRITE_SPACING', parse.duration(0)) ?? SECOND,
+    },
+    temporal: { ...readTemporal(values), uiUrl: source.get('DROVER_TEMPORAL_UI_URL', parse.url) },
+    role: source.get('DROVER_WORKER_ROLE', parse.oneOf('all', 'decisions', 'runner')) ?? 'all',
+    maxRuns: source.get('DROVER_MAX_RUNS', parse.wholeNumber(1)) ?? 4,
+    pollIntervalMs: source.get('DROVER_POLL_INTERVAL', parse.duration(100)) ?? (secret ? 5 * MINUTE : 30 * SECOND),
+    settleMs: source.get('DROVER_WRITE_SETTLE', parse.duration(1)) ?? 15 * SECOND,
+    pace: {
+      heartbeatMs: source.get('DROVER_HEARTBEAT', parse.duration(SECOND)) ?? 30 * SECOND,
+      hostTimeoutMs: source.get('DROVER_HOST_TIMEOUT', parse.duration(SECOND)) ?? 5 * MINUTE,
+      providerWaitMs: source.get('DROVER_PROVIDER_WAIT', parse.duration(1)) ?? MINUTE,
+    },
+    ceilings: {
+      usdPerRun: source.get('DROVER_MAX_USD_PER_RUN', parse.amount) ?? null,
+      usdPerIssue: source.get('DROVER_MAX_USD_PER_ISSUE', parse.amount) ?? null,
+      usdPerDay: source.get('DROVER_MAX_USD_PER_DAY', parse.amount) ?? null,
+    },
+    sandbox: readSandbox(source),
+    broker: {
+      providers: readProviders(source),
+      allowHosts: source.get('DROVER_ALLOW_HOSTS', parse.hosts) ?? ['npm'],
+      registries: readUpstreams(source, 'DROVER_REGISTRY'),
+      mcpServers: readUpstreams(source, 'DROVER_MCP'),
+    },
+    webhook: {
+      secret,
+      host: source.get('DROVER_WEBHOOK_HOST', parse.token) ?? '127.0.0.1',
+      port: source.get('DROVER_WEBHOOK_PORT', parse.port) ?? 8780,
+    },
+    console: {
+      port: source.get('DROVER_CONSOLE_PORT', parse.port) ?? 8781,
+      token: source.get('DROVER_CONSOLE_TOKEN', parse.token),
+    },
+    health: {
+      host: source.get('DROVER_HEALTH_HOST', parse.token) ?? '127.0.0.1',
+      port: source.get('DROVER_HEALTH_PORT', parse.port),
+    },
+    tools: {
+      searchPath: values.PATH ?? '',
+      temporal: source.get('DROVER_TEMPORAL_PATH', parse.text),
+      bwrap: source.get('DROVER_BWRAP_PATH', parse.text),
+    },
+    machine: { git: pick(FOR_GIT), npm: pick(FOR_NPM) },
+  };
+  source.finish();
+  return settings;
+}
+
+function readSandbox(source: Source): Settings['sandbox'] {
+  const { values } = source;
+  return {
+    choice: source.get('DROVER_SANDBOX', parse.oneOf('auto', 'docker', 'bubblewrap')) ?? 'auto',
+    docker: { host: values.DOCKER_HOST },
+    images: {
+      baseImage: source.get('DROVER_BASE_IMAGE', parse.token),
+      images: source.get('DROVER_IMAGES', parse.pairs),
+      buildArgs: source.get('DROVER_BUILD_ARGS', parse.pairs),
+      buildNetwork: source.get('DROVER_BUILD_NETWORK', parse.token),
+    },
+    limits: {
+      cpus: source.get('DROVER_SANDBOX_CPUS', parse.amount) ?? 2,
+      memoryMb: source.get('DROVER_SANDBOX_MEMORY_MB', parse.wholeNumber(64)) ?? 4096,
+      pids: source.get('DROVER_SANDBOX_PIDS', parse.wholeNumber(16)) ?? 1024,
+    },
+  };
+}
+
+function readTemporal(values: Record<string, string>): Omit<Settings['temporal'], 'uiUrl'> {
+  try {
+    const { connectionOptions, namespace = 'default' } = loadClientConnectConfig({ overrideEnvVars: values });
+    if (connectionOptions.address?.includes('://')) throw new Error('TEMPORAL_ADDRESS is host:port, not a URL.');
+    return { connection: connectionOptions, namespace };
+  } catch (cause) {
+    throw new SettingsError(`The TEMPORAL_ settings cannot be used: ${(cause as Error).message}`, { cause });
+  }
+}
