@@ -2,7 +2,7 @@
 import { WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
 import type { Answer, Standing } from '../domain/rules/admission.js';
-import { ownerOfPull, type Repo, type Subject, workflowIdOf } from '../domain/subject.js';
+import { ownerOfPull, type Repo, type Subject } from '../domain/subject.js';
 import { waits } from '../domain/wording/reasons.js';
 import {
   CEILING_START,
@@ -40,25 +40,25 @@ function tell({ temporal }: Clients, { type, options }: Start, standing: Standin
 }
 
 export interface Errand {
-  number: number;
-  isPull: boolean;
+  /** A subject, or the number of a pull request whose owner is not known yet. */
+  owner: Subject | number;
   start: boolean;
   wake?: Wake;
 }
 
-/** Wakes the workflow that owns each issue or pull request. */
 export async function wakeOwners(clients: Clients, repo: Repo, errands: Errand[]): Promise<void> {
-  await pLimit(8).map(errands, async ({ number, isPull, start, wake = {} }) => {
-    const pull = isPull ? await unless([404], readPullBranch(clients.github.as('track', repo), number)) : null;
-    if (isPull && !pull) return;
-    const subject: Subject = pull ? ownerOfPull(repo, pull) : { repo, kind: 'issue', number };
-    await wakeWorkflow(clients.temporal, subjectStart(subject), wake, start);
+  const ownerOf = async (number: number): Promise<Subject | null> => {
+    const pull = await unless([404], readPullBranch(clients.github.as('track', repo), number));
+    return pull && ownerOfPull(repo, pull);
+  };
+  await pLimit(8).map(errands, async ({ owner, start, wake = {} }) => {
+    const subject = typeof owner === 'number' ? await ownerOf(owner) : owner;
+    if (subject) await wakeWorkflow(clients.temporal, subjectStart(subject), wake, start);
   });
 }
 
-/** Those of the subjects whose workflows have ended, perhaps without a word: a terminated one gets none. */
-export async function findEnded({ temporal }: Pick<Clients, 'temporal'>, subjects: Subject[]): Promise<string[]> {
-  const ids = subjects.map(workflowIdOf);
+/** Those of the workflows that have ended, perhaps without a word: a terminated one gets none. */
+export async function findEnded({ temporal }: Clients, ids: string[]): Promise<string[]> {
   const running = await pLimit(8).map(ids, (id) => isRunning(temporal, id));
   return ids.filter((_, index) => !running[index]);
 }

@@ -1,6 +1,6 @@
 // The activities, by the task queue that they run on.
 import { beginJoin, rerunCi, showReviewError } from './begin-join.js';
-import { findEnded, report, wakeOwners } from './coordinate.js';
+import { report, wakeOwners } from './coordinate.js';
 import { deliver, deliverCommits } from './deliver.js';
 import { firstLook, look } from './look.js';
 import { finishMerge, merge, proposeRevert, readAftermath, wasRedBefore } from './merge.js';
@@ -28,7 +28,6 @@ export const sharedActivities = {
   readAftermath,
   sweep,
   findEarlierWork,
-  findEnded,
   wakeOwners,
 };
 

@@ -5,6 +5,7 @@ import { protectedPathsIn } from '../domain/paths.js';
 import type { Policy } from '../domain/policy.js';
 import { lookAtPull } from '../domain/pull-look.js';
 import { requestsIn, reviewAgain } from '../domain/requests.js';
+import { firstNeeds, type Needs } from '../domain/rules/needs.js';
 import type { Post } from '../domain/snapshot.js';
 import type { State } from '../domain/state.js';
 import type { Subject } from '../domain/subject.js';
@@ -16,12 +17,9 @@ import { isRefusal } from './github/errors.js';
 import { readCi, readSituation, type Situation, type Whereabouts } from './situation.js';
 import { findStatus, memoryIn } from './status-comment.js';
 
-export interface LookRequest extends Whereabouts {
+export interface LookRequest extends Whereabouts, Needs {
   /** Requests before this time are consumed. */
   since: number;
-  /** Whose CI to read: the pull request's head, a merge commit, or nobody's. */
-  ci: 'head' | { commit: string } | null;
-  obstacles: boolean;
   reruns: RerunClick[];
 }
 
@@ -49,8 +47,7 @@ export async function firstLook(
     subject,
     change: memory?.change ?? null,
     since: memory?.consumed.before ?? since,
-    ci: memory?.mergeWatch ? { commit: memory.mergeWatch.sha } : 'head',
-    obstacles: true,
+    ...firstNeeds(memory),
     reruns: [],
   };
   const situation = memory ? await readSituation(clients, request, request.since) : first;

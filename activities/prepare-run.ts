@@ -74,6 +74,8 @@ export async function prepareRun(clients: HostClients, request: RunRequest, fold
       ...(lease.kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND }),
     },
     timeoutMs: timeout,
+    setupTimeoutMs: 600_000,
+    stack: 'base',
     checkout:
       phase === 'review'
         ? null

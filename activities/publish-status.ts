@@ -19,7 +19,7 @@ export interface StatusRequest {
 }
 
 export interface StatusShown {
-  statusComment: number;
+  statusComment: number | null;
   labelled: Record<number, string>;
 }
 
@@ -41,6 +41,8 @@ export async function publishStatus(
     if (!dismissed) log.warn({ review }, 'A branch rule kept Drover from withdrawing its approval');
   }
   for (const notice of outbox.notices) await post(clients, await snapshot(), notice);
+  // Nothing was ever asked for here, so there is no status to show.
+  if (memory.serial === 0) return { statusComment: null, labelled };
 
   const body = statusBody(memory, { rerunButton: github.usesApps && clients.hasWebhook, requestAs });
   const edited = memory.statusComment === null ? null : await editComment(api, memory.statusComment, body);

@@ -5,6 +5,7 @@ import { hasName, STATE_LABELS, WRITER_LABELS } from '../domain/labels.js';
 import { POLICY_PATHS, readPolicy } from '../domain/policy-file.js';
 import type { Repo } from '../domain/subject.js';
 import type { Clients } from './clients.js';
+import { findEnded } from './coordinate.js';
 import { readChecks } from './github/checks.js';
 import { unless } from './github/errors.js';
 import type { Api } from './github/github.js';
@@ -19,6 +20,14 @@ export interface SweepCursor {
   supervise: boolean;
   /** A fingerprint of the checks on each commit that someone listens to. */
   ci: Record<string, string>;
+}
+
+export interface SweepRequest {
+  last: SweepCursor | null;
+  /** The commits whose CI someone listens to. */
+  shas: string[];
+  /** The workflows that hold something of the repository's. */
+  holders: string[];
 }
 
 export interface Lead {
@@ -38,6 +47,8 @@ export interface Swept {
   blamed: number[];
   ciChanged: string[];
   baseMoved: boolean;
+  /** The holders that are no longer running. */
+  ended: string[];
   nextInMs: number;
 }
 
@@ -47,7 +58,7 @@ const OVERLAP = 3 * SECOND;
 /** On the first sweep, a mention this recent is still waiting for its answer. */
 const RECENT = 10 * MINUTE;
 
-export async function sweep(clients: Clients, known: Repo, last: SweepCursor | null, shas: string[]): Promise<Swept> {
+export async function sweep(clients: Clients, known: Repo, { last, shas, holders }: SweepRequest): Promise<Swept> {
   const { id, name, defaultBranch } = await clients.github.describe(known, true);
   const api = clients.github.as('track', { id, name });
   const [base, ci] = await Promise.all([
@@ -67,6 +78,7 @@ export async function sweep(clients: Clients, known: Repo, last: SweepCursor | n
     blamed: changed.items.flatMap((item) => blamedBy(item).numbers),
     ciChanged: ci.filter(([sha, mark]) => last?.ci[sha] !== mark).map(([sha]) => sha),
     baseMoved: last !== null && base.baseHeads !== last.baseHeads,
+    ended: await findEnded(clients, holders),
     nextInMs: clients.pollIntervalMs,
   };
 }

@@ -1,5 +1,6 @@
 // The status comment's marker carries the state, so that work resumes if Temporal's data is lost.
 // Anyone who can read the issue can decode it, so it holds nothing that has not been posted.
+import { fingerprint } from './fingerprint.js';
 import { shorten } from './markers.js';
 import type { Proposal } from './proposal.js';
 import { isAuthor } from './rules/mode.js';
@@ -28,6 +29,13 @@ export function memoryOf(state: State): State {
     notes: state.notes.slice(-5).map((note) => shorten(note, 1000)),
     timeline: [],
   };
+}
+
+/** Changes when the status comment is worth editing. Clocks that move with every look are left out. */
+export function gistOf(state: State): string {
+  const { consumed, join, mergeWatch, ...rest } = memoryOf(state);
+  const parts = { outbox: null, statusComment: null, shown: null, requestedCi: null, mergeSwitch: null };
+  return fingerprint(JSON.stringify([{ ...rest, ...parts }, Object.keys(consumed.ids), join?.id, mergeWatch?.sha]));
 }
 
 function emptied(proposal: Proposal): Proposal {

@@ -67,14 +67,18 @@ function textsOf(action: Action, { subject, join }: State, proposal: Proposal): 
       if (subject.kind === 'pr') return [];
       return [
         ...(action.title ? [{ what: 'Pull request title', text: action.title }] : []),
-        { what: 'Pull request description', text: descriptionText({ issue: subject.number, said: action, verified: [] }) },
+        {
+          what: 'Pull request description',
+          text: descriptionText({ issue: subject.number, said: action, verified: [] }),
+        },
       ];
     case 'post_review':
     case 'approve':
     case 'request_changes': {
       // The contract may have overruled what the reviewer called its verdict.
       const verdict = join?.verdict?.proposal.id === proposal.id ? join.verdict : null;
-      const kind = verdict?.kind ?? { post_review: 'comment', approve: 'approved', request_changes: 'changes' }[action.type];
+      const kind =
+        verdict?.kind ?? { post_review: 'comment', approve: 'approved', request_changes: 'changes' }[action.type];
       return [
         { what: `Review (${kind})`, text: verdict ? verdictText(verdict, []) : action.body },
         ...(verdict ?? action).findings.map((finding) => ({

@@ -16,6 +16,7 @@ export const RUN_FILES = {
   result: 'result.json',
   actions: 'actions.json',
   commits: 'commits.bundle',
+  cache: 'cache.tar',
 } as const;
 
 export interface AgentSpec {
@@ -25,6 +26,9 @@ export interface AgentSpec {
   model: string;
   effort: string;
   budgetUsd: number;
+  maxTurns?: number;
+  /** The MCP servers that the broker fronts for this run, by name. */
+  mcp?: string[];
 }
 
 export interface CheckoutSpec {
@@ -34,10 +38,15 @@ export interface CheckoutSpec {
   baseBranch: string;
   /** Merge the base in before the agent starts, and leave any conflict in the tree for it to settle. */
   mergeBase: boolean;
+  /** The head holds kept work that was never pushed, so `verify` runs even if the agent adds nothing. */
+  unverified?: boolean;
   committer: { name: string; email: string };
   /** The message of the commit that holds whatever the agent left uncommitted. */
   commitMessage: string;
 }
+
+export const ECOSYSTEMS = ['npm', 'maven', 'pypi'] as const;
+export type Ecosystem = (typeof ECOSYSTEMS)[number];
 
 export interface RunSpec {
   version: 1;
@@ -46,10 +55,17 @@ export interface RunSpec {
   agent: AgentSpec;
   /** The agent's time, `verify` included. */
   timeoutMs: number;
+  setupTimeoutMs: number;
+  /** The image to run in: `base`, another of Drover's stacks, or one that the operator named. */
+  stack: string;
   /** Null for a review, which starts in an empty directory. */
   checkout: CheckoutSpec | null;
   setup: 'auto' | string[];
   verify: string[];
+  /** Where package managers look: a path on the broker, or a URL to reach through its proxy. */
+  registries?: Partial<Record<Ecosystem, string>>;
+  /** Return what `setup` downloaded as `cache.tar`, and start no agent. */
+  warmUp?: boolean;
   /** JSON Schema of `actions.json` in this phase, for runtimes that can give a structured answer. */
   answerSchema: Record<string, unknown>;
 }
@@ -76,6 +92,10 @@ export const runResultSchema = z.object({
   ending: endingSchema,
   turns: z.number().int().nonnegative().nullable(),
   deniedTools: z.array(z.string().max(200)).max(50),
+  /** Filled in by the host. Null where the sandbox has no image. */
+  image: z.string().max(500).nullable().optional(),
+  /** Each as `name@version`. */
+  skills: z.array(z.string().max(200)).max(50).optional(),
 });
 export type RunResult = z.infer<typeof runResultSchema>;
 

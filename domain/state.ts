@@ -104,7 +104,13 @@ export interface Notice {
 /** What became of a pull request. */
 export type Fate = { pull: number; at: number } & (
   | { how: 'closed'; lastComment: string | null }
-  | { how: 'auto-merged' | 'merged-as-is' | 'merged-after-commits'; commit: string; aftermath: Aftermath | null }
+  | {
+      how: 'auto-merged' | 'merged-as-is' | 'merged-after-commits';
+      commit: string;
+      aftermath: Aftermath | null;
+      /** The aftermath is final. */
+      watched?: boolean;
+    }
 );
 
 /** `by` is the issue or pull request that says so. */
@@ -159,6 +165,8 @@ export interface State {
   /** The change needs more work from its author before another review is worth paying for. */
   owed: boolean;
   join: Join | null;
+  /** The last head that CI was asked to run on. */
+  requestedCi: string | null;
   findings: Finding[];
   approval: { head: string; verified: boolean; reviewId: number | null } | null;
   toReRequest: Reviewer[];
@@ -184,7 +192,7 @@ export interface State {
   remarks: Record<string, string>;
   reviews: ReviewLink[];
   notes: string[];
-  timeline: { at: number; lane: 'loop' | 'ci'; text: string }[];
+  timeline: { at: number; lane: 'loop' | 'review' | 'ci'; text: string }[];
   /** What GitHub has yet to be shown. */
   outbox: { eyes: string[]; notices: Notice[]; dismiss: number[] };
   statusComment: number | null;
@@ -218,6 +226,7 @@ export function initialState(subject: Subject, now: number): State {
     othersPushed: false,
     owed: false,
     join: null,
+    requestedCi: null,
     findings: [],
     approval: null,
     toReRequest: [],
@@ -251,4 +260,9 @@ export function isResting(phase: Phase): phase is Rest {
 /** The phases that hold one of the repository's slots. */
 export function isInWork({ name }: Phase): boolean {
   return ['planning', 'executing', 'responding', 'delivering', 'reviewing'].includes(name);
+}
+
+/** No work is under way or waiting, so there is nothing to cancel or to fail. */
+export function isSettled(phase: Phase): boolean {
+  return phase.name === 'idle' || phase.name === 'merged' || isResting(phase);
 }

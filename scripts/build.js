@@ -22,7 +22,6 @@ async function sandboxProgram() {
 }
 
 async function workflowBundle() {
-  if (!existsSync('workflows/index.ts')) return;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const logger = new DefaultLogger('WARN');
   const { code } = await bundleWorkflowCode({ workflowsPath: resolve('dist/workflows/index.js'), logger });

@@ -9,7 +9,8 @@ export function discoverer({ github, temporal }: Clients): () => Promise<void> {
   return async () => {
     await pLimit(8).map(await github.repositories(), async (repo) => {
       const start = repositoryStart(repo);
-      if (first || !(await isRunning(temporal, start.options.workflowId))) await wakeWorkflow(temporal, start, {}, true);
+      if (first || !(await isRunning(temporal, start.options.workflowId)))
+        await wakeWorkflow(temporal, start, {}, true);
     });
     first = false;
   };

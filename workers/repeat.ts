@@ -5,7 +5,11 @@ import { SECOND } from '../domain/duration.js';
 const AFTER_FAILURE = 10 * SECOND;
 
 /** Does a chore now, and again after each interval. A failure is logged, and the next try comes sooner. */
-export function repeat(chore: () => Promise<void>, everyMs: number, { log, redact }: Clients): { stop(): Promise<void> } {
+export function repeat(
+  chore: () => Promise<void>,
+  everyMs: number,
+  { log, redact }: Clients,
+): { stop(): Promise<void> } {
   const stopping = new AbortController();
   const { signal } = stopping;
   const running = (async () => {

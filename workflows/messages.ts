@@ -115,7 +115,12 @@ export const CEILING_START: Start = {
 };
 
 /** Resolves once Temporal has the signal. An event that cannot start work is dropped if nobody listens. */
-export async function wakeWorkflow(client: Client, { type, options }: Start, wake: Wake, start: boolean): Promise<void> {
+export async function wakeWorkflow(
+  client: Client,
+  { type, options }: Start,
+  wake: Wake,
+  start: boolean,
+): Promise<void> {
   try {
     await (start
       ? client.workflow.signalWithStart(type, { ...options, signal: wakeSignal, signalArgs: [wake] })

@@ -9,18 +9,25 @@ export interface SandboxRun {
   labels: Record<string, string>;
   /** The Unix socket of the run's broker, which is the sandbox's only way out. */
   brokerSocket: string;
-  /** Fills `in/`. Called only when the run is neither live nor finished. */
+  /** Fills `in/`, whose `spec.json` gives the stack and the deadline. Called only when the run is neither live nor finished. */
   prepare: () => Promise<void>;
   /** Lets go of the run and rejects. The run itself goes on. */
   detach: AbortSignal;
+  /** Applied to each line of the transcript. */
+  redact?: (text: string) => string;
 }
+
+export type ListedRun = Pick<SandboxRun, 'name' | 'folder' | 'labels'>;
+export type RunToStop = Pick<SandboxRun, 'name' | 'folder' | 'redact'>;
 
 export interface Sandbox {
   readonly kind: 'docker' | 'bubblewrap';
+  /** Builds the base image, or installs the agent CLIs, so that the first run need not. */
+  warmUp(): Promise<void>;
   /** Creates the run, or adopts it if it is live, or returns its saved result. Leaves only the folder behind. */
   run(run: SandboxRun): Promise<RunResult>;
-  /** Ends a run within seconds, delivering what it has made so far. Does nothing if there is no such run. */
-  stop(run: Pick<SandboxRun, 'name' | 'folder'>): Promise<void>;
-  /** The runs of this data folder that still hold a container or a supervisor. */
-  list(): Promise<Pick<SandboxRun, 'name' | 'folder' | 'labels'>[]>;
+  /** Ends a run within seconds, delivering what it has made so far. A run that has not started never will. */
+  stop(run: RunToStop): Promise<void>;
+  /** The runs of this data folder that still hold a container or a work tree. */
+  list(): Promise<ListedRun[]>;
 }

@@ -1,7 +1,8 @@
 import type { Look, PullLook } from '../look.js';
-import { type Fate, isResting, type State } from '../state.js';
+import { type Fate, isSettled, type State } from '../state.js';
 import { reasons } from '../wording/reasons.js';
-import { isAuthor } from './mode.js';
+import { mergingKey } from './merge.js';
+import { isAuthor, isSupervisors } from './mode.js';
 import { obey } from './orders.js';
 import { resume } from './resume.js';
 import { supervise } from './supervise.js';
@@ -24,6 +25,13 @@ export function decide(state: State, look: Look): State | null {
   return null;
 }
 
+/** The state once no rule has more to say. It is the same object if none had anything. */
+export function decideAll(state: State, look: Look): State {
+  let current = state;
+  for (let next = decide(current, look); next; next = decide(current, look)) current = next;
+  return current;
+}
+
 function ourPull({ change }: State, { pull }: Look): PullLook | null {
   return pull && pull.number === change?.number ? pull : null;
 }
@@ -35,7 +43,7 @@ function withFate(state: State, fate: Fate): State {
 function merged(state: State, look: Look): State | null {
   const pull = ourPull(state, look);
   if (!pull?.merge || state.fates.some((fate) => fate.pull === pull.number && fate.how !== 'closed')) return null;
-  const ours = state.fired.includes(`merging:${pull.head}`);
+  const ours = state.fired.includes(mergingKey(pull.head));
   const byPerson = state.othersPushed || pull.head !== state.pushed ? 'merged-after-commits' : 'merged-as-is';
   const fate: Fate = { pull: pull.number, ...pull.merge, how: ours ? 'auto-merged' : byPerson, aftermath: null };
   const mergeWatch = ours ? watchOf(pull.merge.commit, look.at) : null;
@@ -51,15 +59,18 @@ function closed(state: State, look: Look): State | null {
       phase.name === 'idle' ? state : cancel({ ...state, approval: null }, reasons.pullClosed(pull.number));
     return { ...withFate(stopped, fate), change: null, join: null, findings: [], feedback: [], othersPushed: false };
   }
-  const settled = phase.name === 'idle' || phase.name === 'merged' || isResting(phase);
-  return look.open || settled ? null : cancel(state, reasons.issueClosed);
+  return look.open || isSettled(phase) ? null : cancel(state, reasons.issueClosed);
 }
 
 function relabelled(state: State, look: Look): State | null {
   const start = look.start?.byWriter ? look.start : null;
   // Drover watches its own merge to the end before it takes anything else on.
   if (!look.open || state.mergeWatch || (start?.id ?? null) === state.startEvent) return null;
-  if (start) return newAttempt({ ...state, startEvent: start.id }, look, start.by);
+  if (start) {
+    // What was ordered before the label was about other work.
+    const orders = state.orders.filter(({ type, origin }) => type === 'note' || !origin || origin.at >= start.at);
+    return newAttempt({ ...state, orders, startEvent: start.id }, look, start.by);
+  }
   const unlabelled = { ...state, startEvent: null };
   return state.phase.name === 'merged' ? unlabelled : cancel(unlabelled, reasons.labelRemoved(state.subject.kind));
 }
@@ -80,11 +91,10 @@ function headMoved(state: State, look: Look): State | null {
     case 'cancelled':
     case 'merged':
       return moved;
-    case 'reviewing': {
-      const origin = state.join?.origin ?? 'loop';
-      const supervised = origin === 'supervisor' || origin === 'recheck';
-      return supervised ? enter(moved, { name: 'idle' }) : newJoin(moved, origin, look.at);
-    }
+    case 'reviewing':
+      return state.join && isSupervisors(state.join)
+        ? enter(moved, { name: 'idle' })
+        : newJoin(moved, state.join?.origin ?? 'loop', look.at);
     default:
       return isAuthor(state)
         ? enter(newJoin(moved, 'loop', look.at), { name: 'awaiting-green' })

@@ -120,22 +120,43 @@ function afterPlan(state: State, look: Look, proposal: Proposal, { planUrl }: De
   );
 }
 
-function afterRound(state: State, look: Look, proposal: Proposal, { pushed }: Delivered): State {
-  const answered = (thread: string): boolean =>
-    proposal.actions.some((action) => action.type === 'reply_thread' && action.thread === thread);
-  const unanswered = proposal.due.filter(({ thread }) => !answered(thread));
-  // The reviewer checks its own findings against the diff, but only the author can answer a person.
-  const owed = unanswered.some(({ reviewer }) => reviewer !== null);
-  const addressed = owed ? [] : state.feedback.filter(({ id }) => proposal.feedback.includes(id));
-  const reviewers: Reviewer[] = [
+/** The run is marked as lost on the record, and its work is done again. */
+export function afterLostCommits(state: State, proposal: Proposal): State {
+  const runs = state.runs.map((row) => (row.id === proposal.run ? { ...row, ending: 'lost' as const } : row));
+  return enter({ ...state, runs }, makerOf(proposal));
+}
+
+function answers({ actions }: Proposal, thread: string): boolean {
+  return actions.some((action) => action.type === 'reply_thread' && action.thread === thread);
+}
+
+/** The reviewer checks its own findings against the diff, but only the author can answer a person. */
+function owesAnswer(proposal: Proposal): boolean {
+  return proposal.due.some(({ thread, reviewer }) => reviewer !== null && !answers(proposal, thread));
+}
+
+function addressedBy(proposal: Proposal, { feedback }: State): State['feedback'] {
+  return owesAnswer(proposal) ? [] : feedback.filter(({ id }) => proposal.feedback.includes(id));
+}
+
+/** Who is to be asked for another review, once this proposal is performed and CI is green. */
+export function reviewersAfter(state: State, proposal: Proposal): Reviewer[] {
+  const reviewers = [
     ...state.toReRequest,
-    ...addressed.map(({ by }) => ({ login: by, bot: false })),
-    ...proposal.due.flatMap(({ thread, reviewer }) => (reviewer && answered(thread) ? [reviewer] : [])),
+    ...addressedBy(proposal, state).map(({ by }) => ({ login: by, bot: false })),
+    ...proposal.due.flatMap(({ thread, reviewer }) => (reviewer && answers(proposal, thread) ? [reviewer] : [])),
   ];
+  return [...new Map(reviewers.map((reviewer) => [reviewer.login, reviewer])).values()];
+}
+
+function afterRound(state: State, look: Look, proposal: Proposal, { pushed }: Delivered): State {
+  const unanswered = proposal.due.filter(({ thread }) => !answers(proposal, thread));
+  const owed = owesAnswer(proposal);
+  const addressed = addressedBy(proposal, state);
   const after: State = {
     ...state,
     feedback: state.feedback.filter((request) => !addressed.includes(request)),
-    toReRequest: [...new Map(reviewers.map((reviewer) => [reviewer.login, reviewer])).values()],
+    toReRequest: reviewersAfter(state, proposal),
   };
   if (pushed) return { ...newJoin(after, 'loop', look.at), owed };
 

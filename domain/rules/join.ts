@@ -5,9 +5,11 @@ import type { Change, Join, State, Verdict } from '../state.js';
 import { flakeNote, redPushFlag } from '../wording/pull-request.js';
 import { reasons, remarks } from '../wording/reasons.js';
 import type { CiResult } from './ci-wait.js';
+import { isAuthor } from './mode.js';
 import { findingsAfter } from './review-contract.js';
 import {
   enter,
+  newJoin,
   nextRound,
   withEffects,
   withEscalation,
@@ -112,6 +114,18 @@ function withFlakeNote(state: State, { ci, change }: Publication): State {
   if (ci.kind !== 'green' || ci.flaked.length === 0) return state;
   const text = flakeNote(ci.flaked, change.head);
   return withNotice(state, { key: `flake-${change.head}`, kind: 'post', number: change.number, text });
+}
+
+/** With `review.start: after-green`, a head that fails CI is not worth a review. */
+export function afterRedCi(state: State, look: Look, ci: CiResult): State {
+  const author = state.runs.findLast(({ result }) => result.head === state.change?.head);
+  return nextRound(withEffects(state, author?.id ?? null, { ci: ci.kind }), look);
+}
+
+/** A review is taken up again after its head moved, or its pull request was closed. */
+export function rejoin(state: State, look: Look): State {
+  if (state.change) return newJoin(state, isAuthor(state) ? 'loop' : 'request', look.at);
+  return enter(state, { name: isAuthor(state) ? 'queued' : 'idle' });
 }
 
 /** A draft decides nothing: it is its person's to change and submit. Its findings are kept for the recheck. */

@@ -1,5 +1,5 @@
 import type { Look } from '../look.js';
-import type { Change, State } from '../state.js';
+import type { Change, Join, State } from '../state.js';
 
 /** Unrequested work on other people's pull requests is only prepared, unless a writer has labelled them `agent:auto`. */
 export function modeOf({ labels, policy }: Look, requested: boolean): 'auto' | 'prepare' {
@@ -12,6 +12,10 @@ export function modeOf({ labels, policy }: Look, requested: boolean): 'auto' | '
 export function isRequested({ subject, phase, join }: State): boolean {
   if (subject.kind === 'issue' || phase.name === 'responding') return true;
   return 'proposal' in phase ? phase.proposal.requested : join?.origin === 'request';
+}
+
+export function isSupervisors({ origin }: Join): boolean {
+  return origin === 'supervisor' || origin === 'recheck';
 }
 
 /** Whether Drover is the author, and so answers findings and red CI with another round. */

@@ -24,6 +24,10 @@ export function obey(state: State, look: Look): State | null {
   return order ? carryOut({ ...state, orders }, look, order) : null;
 }
 
+export function obeyAll(state: State, look: Look): State {
+  return state.orders.reduce<State>((next, order) => carryOut(next, look, order), { ...state, orders: [] });
+}
+
 function carryOut(state: State, look: Look, order: Order): State {
   const { origin } = order;
   const at = origin?.at ?? look.at;

@@ -2,8 +2,18 @@ import type { Look } from '../look.js';
 import type { PhaseOf, Rest, State } from '../state.js';
 import { reasons } from '../wording/reasons.js';
 import { gate, isStale } from './gates.js';
+import { refusedKey } from './merge.js';
 import { isAuthor, isTextVouchedFor, modeOf } from './mode.js';
-import { enter, needHuman, newAttempt, nextRound, roundLimit, watchOf, withoutApproval } from './transitions.js';
+import {
+  enter,
+  needHuman,
+  newAttempt,
+  nextRound,
+  roundKey,
+  roundLimit,
+  watchOf,
+  withoutApproval,
+} from './transitions.js';
 
 /** What wakes a phase that only waits. */
 export function resume(state: State, look: Look): State | null {
@@ -56,11 +66,6 @@ function feedback(state: State, look: Look): State | null {
   return state.feedback.length > 0 && state.change && isAuthor(state) ? nextRound(state, look) : null;
 }
 
-/** A refused merge is tried again only after something that bears on it has changed. */
-export function mergeKey({ pull, ci }: Look): string {
-  return `refused:${pull?.head}:${pull?.reviewsMark}:${pull?.mergeObstacle}:${ci?.kind === 'green' ? ci.mark : ''}`;
-}
-
 function wantsMerge({ subject, approval }: State, look: Look): boolean {
   const optedIn = look.policy.merge.auto && subject.kind === 'issue' && modeOf(look, true) === 'auto';
   const agreed = approval?.verified === true && approval.head === look.pull?.head && look.ci?.kind === 'green';
@@ -68,7 +73,7 @@ function wantsMerge({ subject, approval }: State, look: Look): boolean {
 }
 
 function autoMerge(state: State, look: Look): State | null {
-  return wantsMerge(state, look) && !state.fired.includes(mergeKey(look)) ? enter(state, { name: 'merging' }) : null;
+  return wantsMerge(state, look) && !state.fired.includes(refusedKey(look)) ? enter(state, { name: 'merging' }) : null;
 }
 
 function mergeCalledOff(state: State, look: Look): State | null {
@@ -87,6 +92,6 @@ function fromRest(state: State, look: Look, { name, cause, resume: again }: Rest
     if (edited || (cause !== 'cap' && state.blockers.completedAtRest)) return newAttempt(state, look, null);
   }
   // Feedback that a failed round already had does not start another: only what was said since.
-  const saidSince = state.feedback.some(({ id }) => !state.fired.includes(`round-for:${id}`));
+  const saidSince = state.feedback.some(({ id }) => !state.fired.includes(roundKey(id)));
   return saidSince && state.round < roundLimit(state, look) ? feedback(state, look) : null;
 }

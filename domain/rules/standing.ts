@@ -22,3 +22,11 @@ export function standingOf(state: State, look: Look, want: Want | null, now: num
     gone: false,
   };
 }
+
+/** How the book has a subject down once its wish is granted. */
+export function withGrant(standing: Standing): Standing {
+  const { today, want } = standing;
+  const run = want?.kind === 'run' ? want : null;
+  const reserved = { ...today, usd: today.usd + (run?.usd ?? 0), runs: today.runs + (run?.counted ? 1 : 0) };
+  return { ...standing, today: reserved, want: null, mergeSwitch: null };
+}

@@ -34,7 +34,11 @@ export function withRemark(state: State, topic: string, text: string | null): St
 }
 
 export function withFired(state: State, key: string): State {
-  return { ...state, fired: [...state.fired, key].slice(-MAX_FIRED) };
+  return state.fired.includes(key) ? state : { ...state, fired: [...state.fired, key].slice(-MAX_FIRED) };
+}
+
+export function withJoin(state: State, news: Partial<Join>): State {
+  return { ...state, join: state.join && { ...state.join, ...news } };
 }
 
 export function withEffects(state: State, run: string | null, effects: Partial<RunEffects>): State {
@@ -152,6 +156,15 @@ export function newJoin(state: State, origin: Join['origin'], now: number): Stat
 /** A writer's request for changes may take the loop past its usual cap. */
 export function roundLimit({ feedback }: State, { policy: { rounds } }: Look): number {
   return rounds.max + (feedback.length > 0 ? rounds.afterHumanReview : 0);
+}
+
+export function roundKey(feedback: string): string {
+  return `round-for:${feedback}`;
+}
+
+/** Each piece of feedback starts one round, however that round ends. */
+export function takeUpFeedback(state: State): State {
+  return state.run ? state : state.feedback.reduce((next, { id }) => withFired(next, roundKey(id)), state);
 }
 
 export function nextRound(state: State, look: Look): State {

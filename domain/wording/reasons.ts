@@ -175,6 +175,8 @@ export const waits = {
   provider: (status: number | null, ms: number): string =>
     `The model provider is busy or out of quota${status ? ` (HTTP ${status})` : ''}. ` +
     `Drover tries again in ${formatDuration(ms)}, and this uses no round.`,
+  host: 'Waiting for a worker that has a sandbox: none answers.',
+  hostLost: (ms: number): string => `Its host did not answer for ${formatDuration(2 * ms)}.`,
   personsCi: (head: string): string =>
     `${short(head)} was pushed by someone else. It is reviewed once its CI is green.`,
 };
@@ -194,5 +196,6 @@ export const remarks = {
     'changes-requested': 'a person’s request for changes stands.',
     'branch-rule': 'a branch rule is not met.',
   },
+  trouble: (message: string): string => paragraphs('Drover tries this again within the hour:', codeBlock(message)),
   earlierLife: 'Temporal has no record of Drover’s earlier work here, so an earlier pause may have been lost.',
 };

@@ -67,9 +67,12 @@ export function checkSubmission(pull: Pull, author: Account, event: ReviewEvent,
   if (event !== 'APPROVE' && !saysSomething) throw unprocessable('Review body is required for this event');
 }
 
+export const hasPendingReview = (pull: Pull, author: Account): boolean =>
+  pull.reviews.some((review) => review.author === author && review.state === 'PENDING');
+
 export function startReview(pull: Pull, author: Account, commit: string, body: string): Review {
   checkBodySize('PullRequestReview', body);
-  if (pull.reviews.some((review) => review.author === author && review.state === 'PENDING')) {
+  if (hasPendingReview(pull, author)) {
     throw unprocessable('User can only have one pending review per pull request');
   }
   const { world } = pull.issue.repository;

@@ -11,6 +11,7 @@ export interface LoggedRequest {
   query: Record<string, string>;
   /** A login. Absent for an anonymous caller and for bad credentials. */
   actor?: string;
+  userAgent?: string;
   repositoryId?: number;
   /** The JSON that was sent; for a push, its `{ ref, before, after }` commands. */
   body: unknown;

@@ -27,7 +27,8 @@ function entryJson(
     git: `${restUrl(repository)}/git/${type === 'dir' ? 'trees' : 'blobs'}/${entry.sha}`,
     html: `${htmlUrl(repository)}/blob/${commit}/${path}`,
   };
-  const urls = { url: links.self, git_url: links.git, html_url: links.html, download_url: null };
+  const download = type === 'dir' ? null : `${htmlUrl(repository)}/raw/${commit}/${path}`;
+  const urls = { url: links.self, git_url: links.git, html_url: links.html, download_url: download };
   return { type, name: posix.basename(entry.path), ...entry, ...urls, _links: links };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { anyReader, authorOrWriter, demand } from '../behaviour/access.js';
 import { addToThread, announceComment, diffAt, findAnchor, InlineComment } from '../behaviour/reviews.js';
-import { removeComments, startReview, startThread, submitReview } from '../behaviour/reviews.js';
+import { hasPendingReview, removeComments, startReview, startThread, submitReview } from '../behaviour/reviews.js';
 import { arrange, page } from '../http/paging.js';
 import { created, DEPENDS, noContent, ok, pullOf, route, withId } from '../http/route.js';
 import type { Reply, RepositoryCall } from '../http/route.js';
@@ -41,6 +41,10 @@ function changeable(call: RepositoryCall): ReviewComment {
 /** GitHub wraps a comment that stands alone, replies included, in a review of its own with no body. */
 function post(call: RepositoryCall, commit: string, threadOf: (review: Review) => Thread): Reply {
   const body = commentBody(call, RESOURCE);
+  if (hasPendingReview(pullOf(call), call.actor())) {
+    const message = 'user_id can only have one pending review per pull request';
+    throw invalid('PullRequestReview', { field: 'user_id', message });
+  }
   const review = startReview(pullOf(call), call.actor(), commit, '');
   const comment = addToThread(threadOf(review), review, body);
   submitReview(review, 'COMMENT');

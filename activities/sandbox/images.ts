@@ -1,0 +1,122 @@
+// Finds a stack's image. Drover's own are tagged by a hash of what they are made from, and built on first use.
+import { createHash } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type Dockerode from 'dockerode';
+import { STACKS, type Stack } from '../../domain/stacks.js';
+import { UserError } from '../../domain/user-error.js';
+import { packageFile } from '../package-file.js';
+
+export { STACKS } from '../../domain/stacks.js';
+
+export interface ImageOptions {
+  /** What the `base` stack starts from: Debian with Node.js and npm. */
+  baseImage?: string;
+  /** The operator's own images, by stack name. */
+  images?: Record<string, string>;
+  /** Never secrets: they stay in the image's history. */
+  buildArgs?: Record<string, string>;
+  /** The Docker network for builds, on an engine whose default one has no way out. */
+  buildNetwork?: string;
+  onProgress: (line: string) => void;
+}
+
+interface Progress {
+  stream?: string;
+  status?: string;
+  progress?: string;
+  error?: string;
+}
+
+const CONTEXT = packageFile('agent-images');
+const PARENTS: Record<Stack, Stack | null> = { base: null, node: 'base', jdk: 'node', python: 'node' };
+const LOG_LINES = 20;
+
+const underway = new Map<string, Promise<void>>();
+
+export async function ensureImage(docker: Dockerode, stack: string, options: ImageOptions): Promise<{ image: string }> {
+  const operators = new Map(Object.entries(options.images ?? {}));
+  const named = operators.get(stack);
+  if (named) {
+    await unlessPresent(docker, named, () => follow(docker, `Pulling ${named}`, docker.pull(named), options));
+    return { image: named };
+  }
+  const ours = STACKS.find((known) => known === stack);
+  if (ours) return { image: await ensureOurs(docker, ours, options) };
+  const known = [...new Set([...STACKS, ...operators.keys()])].join(', ');
+  throw new UserError(`The stack “${stack}” does not exist. This worker has: ${known}.`);
+}
+
+async function ensureOurs(docker: Dockerode, stack: Stack, options: ImageOptions): Promise<string> {
+  const parent = PARENTS[stack];
+  const from = parent ? await ensureOurs(docker, parent, options) : options.baseImage;
+  const buildargs = { ...options.buildArgs, ...(from && { BASE_IMAGE: from }) };
+  const dockerfile = `${stack}.Dockerfile`;
+  const src = [dockerfile, ...(parent ? [] : [...(await filesIn('clis')), ...(await filesIn('skills'))])];
+
+  const hash = createHash('sha256').update(JSON.stringify(Object.entries(buildargs).sort()));
+  for (const file of src) hash.update(file).update(await readFile(join(CONTEXT, file)));
+  const image = `drover-${stack}:${hash.digest('hex').slice(0, 12)}`;
+
+  await unlessPresent(docker, image, async () => {
+    const networkmode = options.buildNetwork ?? (await defaultNetwork(docker));
+    const build = { t: image, dockerfile, buildargs, networkmode, forcerm: true };
+    await follow(docker, `Building ${image}`, docker.buildImage({ context: CONTEXT, src }, build), options);
+  });
+  return image;
+}
+
+/** An engine that was started without its bridge can only build on the host's network. */
+async function defaultNetwork(docker: Dockerode): Promise<string> {
+  return (await docker.listNetworks()).some(({ Name }) => Name === 'bridge') ? 'default' : 'host';
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(join(CONTEXT, folder), { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(CONTEXT, join(entry.parentPath, entry.name)))
+    .filter((file) => !file.includes('node_modules'))
+    .sort();
+}
+
+/** Runs that want the same image at once share one build. */
+function unlessPresent(docker: Dockerode, image: string, obtain: () => Promise<void>): Promise<void> {
+  const ensure = async (): Promise<void> => {
+    try {
+      await docker.getImage(image).inspect();
+    } catch (error) {
+      if ((error as { statusCode?: number }).statusCode !== 404) throw error;
+      await obtain();
+    }
+  };
+  const pending = underway.get(image) ?? ensure().finally(() => underway.delete(image));
+  underway.set(image, pending);
+  return pending;
+}
+
+/** Docker answers 200 and reports a failure inside the stream. */
+async function follow(
+  docker: Dockerode,
+  title: string,
+  started: Promise<NodeJS.ReadableStream>,
+  { onProgress }: ImageOptions,
+): Promise<void> {
+  onProgress(`${title}…`);
+  const log: string[] = [];
+  const show = ({ stream, status, progress, error }: Progress): void => {
+    const text = stripVTControlCharacters(error ?? stream ?? (progress ? '' : (status ?? '')));
+    for (const line of text.split(/[\r\n]+/).filter((it) => it.trim())) {
+      log.push(line);
+      onProgress(line);
+    }
+  };
+  const stream = await started.catch((error: unknown) => {
+    throw new UserError(`${title} failed: ${(error as Error).message}`);
+  });
+  const events = await new Promise<Progress[]>((resolve, reject) => {
+    docker.modem.followProgress(stream, (error, all: Progress[]) => (error ? reject(error) : resolve(all)), show);
+  });
+  if (events.some(({ error }) => error)) throw new UserError(`${title} failed:\n${log.slice(-LOG_LINES).join('\n')}`);
+}

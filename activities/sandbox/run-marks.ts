@@ -1,0 +1,78 @@
+// What the callers of one run, in any process, tell each other through its folder.
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { lock } from 'proper-lockfile';
+import type { RunResult } from '../../domain/run-spec.js';
+import { unlessMissing } from './missing.js';
+
+/** `started` tells a lost sandbox from one that never was. `stopped` is the tombstone. */
+type Mark = 'started' | 'stopped';
+
+/** How long the lock of a killed process stands. */
+const STALE_MS = 4000;
+const LOCK_POLL_MS = 25;
+
+export class RunMarks {
+  constructor(private readonly folder: string) {}
+
+  has(mark: Mark): boolean {
+    return existsSync(this.path(mark));
+  }
+
+  async set(mark: Mark): Promise<void> {
+    await mkdir(this.folder, { recursive: true });
+    await writeFile(this.path(mark), '');
+  }
+
+  async result(): Promise<RunResult | null> {
+    return JSON.parse((await unlessMissing(readFile(this.path('json'), 'utf8'))) ?? 'null') as RunResult | null;
+  }
+
+  /** The first result stands, and is returned: a link never replaces a file. */
+  async save(result: RunResult): Promise<RunResult> {
+    const draft = this.path(randomUUID());
+    await writeFile(draft, JSON.stringify(result));
+    try {
+      await link(draft, this.path('json'));
+      return result;
+    } catch (error) {
+      const first = await this.result();
+      if (first) return first;
+      throw error;
+    } finally {
+      await rm(draft);
+    }
+  }
+
+  /** One caller at a time makes a sandbox or takes it apart. */
+  async inTurn<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    for (;;) {
+      const done = await this.ifFree(work);
+      if (done) return done.value;
+      await delay(LOCK_POLL_MS, null, { signal });
+    }
+  }
+
+  /** Null, with nothing done, if it is another caller's turn. */
+  async ifFree<T>(work: () => Promise<T>): Promise<{ value: T } | null> {
+    await mkdir(this.folder, { recursive: true });
+    // A caller that stalls loses the lock. It still cannot start a second run, because the keeper refuses the name.
+    const options = { stale: STALE_MS, realpath: false, onCompromised: () => undefined };
+    const release = await lock(join(this.folder, 'sandbox'), options).catch((error: unknown) => {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
+    });
+    if (!release) return null;
+    try {
+      return { value: await work() };
+    } finally {
+      await release().catch(() => undefined);
+    }
+  }
+
+  private path(suffix: string): string {
+    return join(this.folder, `sandbox.${suffix}`);
+  }
+}

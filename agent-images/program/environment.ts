@@ -1,0 +1,42 @@
+import type { Run } from './run.js';
+
+/** The broker puts the real key in its place. */
+export const PLACEHOLDER_KEY = 'drover-placeholder';
+const LOOPBACK = 'localhost,127.0.0.1,::1';
+
+/** What `setup`, the agent and `verify` start with. */
+export function environmentOf({ spec, folders, broker }: Run): NodeJS.ProcessEnv {
+  const inherited = { ...process.env };
+  delete inherited.DROVER_BROKER_SOCKET;
+  return {
+    LANG: 'C.UTF-8',
+    ...inherited,
+    DROVER_PHASE: spec.phase,
+    DROVER_ROUND: String(spec.round),
+    DROVER_MODEL: spec.agent.model,
+    DROVER_IN: folders.in,
+    DROVER_OUT: folders.out,
+    DROVER_MCP_SERVERS: JSON.stringify(mcpServersOf({ spec, broker })),
+    ANTHROPIC_BASE_URL: `${broker.origin}/anthropic`,
+    ANTHROPIC_API_KEY: PLACEHOLDER_KEY,
+    OPENAI_BASE_URL: `${broker.origin}/openai/v1`,
+    OPENAI_API_KEY: PLACEHOLDER_KEY,
+    // Programs disagree about the case of these names.
+    HTTP_PROXY: broker.origin,
+    http_proxy: broker.origin,
+    HTTPS_PROXY: broker.origin,
+    https_proxy: broker.origin,
+    NO_PROXY: LOOPBACK,
+    no_proxy: LOOPBACK,
+    CI: 'true',
+    NO_COLOR: '1',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_EDITOR: 'true',
+    GIT_LFS_SKIP_SMUDGE: '1',
+  };
+}
+
+/** Each server's URL, by name. */
+export function mcpServersOf({ spec, broker }: Pick<Run, 'spec' | 'broker'>): Record<string, string> {
+  return Object.fromEntries((spec.agent.mcp ?? []).map((name) => [name, `${broker.origin}/mcp/${name}`]));
+}

@@ -1,0 +1,13 @@
+import type { RunResult, RunSpec } from '../../domain/run-spec.js';
+import type { Folders } from './folders.js';
+
+/** What every step of a run is given. */
+export interface Run {
+  spec: RunSpec;
+  folders: Folders;
+  broker: URL;
+  /** Filled in along the way, so that a run that is cut short still reports what it knows. */
+  result: RunResult;
+  /** Aborts on SIGTERM. */
+  stopped: AbortSignal;
+}

@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import type { Ending, RunPhase } from '../../../domain/run-spec.js';
+import { mcpServersOf } from '../environment.js';
+import { excerpt, say, toolCall } from '../transcript.js';
+import { failedCall, jsonLines, type Adapter, type Report } from './adapter.js';
+
+const READING = ['Read', 'Glob', 'Grep', 'Skill'];
+const WRITING = [...READING, 'Edit', 'Write', 'Bash'];
+const TOOLS: Record<RunPhase, string[]> = { plan: READING, execute: WRITING, review: [], respond: WRITING };
+const ANSWER_TOOL = 'StructuredOutput';
+
+type Block =
+  | { type: 'text'; text: string }
+  | { type: 'tool_use'; name: string; input: Record<string, unknown> }
+  | { type: 'tool_result'; content?: string | { text?: string }[] };
+
+interface Result {
+  type: 'result';
+  subtype: string;
+  is_error: boolean;
+  terminal_reason?: string;
+  api_error_status?: number | null;
+  num_turns: number;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  permission_denials?: { tool_name: string; tool_input: Record<string, unknown> }[];
+}
+
+type Event =
+  | { type: 'system'; subtype: string; error_status?: number | null; mcp_servers?: { name: string; status: string }[] }
+  | { type: 'assistant' | 'user'; message: { content: Block[] | string } }
+  | Result;
+
+export const claudeCode: Adapter = (run) => {
+  const { phase, agent, answerSchema } = run.spec;
+  const servers = Object.entries(mcpServersOf(run));
+  const mcpServers = Object.fromEntries(servers.map(([name, url]) => [name, { type: 'http', url }]));
+  const allowed = [...TOOLS[phase], ...servers.map(([name]) => `mcp__${name}`)];
+  const argv = [
+    ...['claude', '--print', '--output-format=stream-json', '--verbose', '--no-session-persistence'],
+    ...[`--model=${agent.model}`, `--effort=${agent.effort}`],
+    ...(agent.maxTurns ? [`--max-turns=${agent.maxTurns}`] : []),
+    // Nothing of the repository's is loaded: no hooks, MCP servers, skills or CLAUDE.md.
+    ...['--setting-sources=user', '--strict-mcp-config', `--mcp-config=${JSON.stringify({ mcpServers })}`],
+    ...['--permission-mode=dontAsk', `--tools=${TOOLS[phase].join(',')}`, `--allowedTools=${allowed.join(',')}`],
+    `--json-schema=${JSON.stringify(answerSchema)}`,
+  ];
+  // A few retries ride out a blip or a worker's restart. The workflow waits out anything longer.
+  const env = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', CLAUDE_CODE_MAX_RETRIES: '3' };
+  return Promise.resolve({ argv, env, skillsFolder: join(run.folders.home, '.claude/skills'), read: jsonLines(read) });
+};
+
+function read(event: Event): Report | null {
+  switch (event.type) {
+    case 'system': {
+      if (event.subtype === 'api_retry') say(`The model call failed (${event.error_status ?? 'no answer'}). Trying again.`);
+      // The CLI would carry on without the server.
+      const down = event.mcp_servers?.find(({ status }) => status === 'failed');
+      return down ? { ending: { kind: 'agent-failed', detail: `The MCP server “${down.name}” did not answer.` } } : null;
+    }
+    case 'assistant':
+    case 'user':
+      if (Array.isArray(event.message.content)) event.message.content.forEach(show);
+      return null;
+    case 'result':
+      return {
+        ending: endingOf(event),
+        turns: event.num_turns,
+        deniedTools: event.permission_denials?.map((call) => `${call.tool_name}: ${gistOf(call.tool_input)}`),
+        answer: event.structured_output ? JSON.stringify(event.structured_output, null, 2) : undefined,
+      };
+    default:
+      return null;
+  }
+}
+
+function show(block: Block): void {
+  if (block.type === 'text') say(block.text);
+  if (block.type === 'tool_use' && block.name !== ANSWER_TOOL) toolCall(block.name, gistOf(block.input));
+  if (block.type !== 'tool_result') return;
+  const { content = '' } = block;
+  excerpt(typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('\n'));
+}
+
+function gistOf(input: Record<string, unknown>): string {
+  const gist = input.command ?? input.file_path ?? input.pattern ?? input.skill;
+  return typeof gist === 'string' ? gist : JSON.stringify(input);
+}
+
+/** The subtype is `success` even after a provider's error, so the flag comes first. */
+function endingOf(result: Result): Ending {
+  if (!result.is_error && result.subtype === 'success') return { kind: 'completed' };
+  const detail = [result.result, ...(result.errors ?? [])].filter(Boolean).join('\n') || result.subtype;
+  if (result.terminal_reason === 'max_turns') return { kind: 'turn-cap' };
+  if (result.terminal_reason === 'api_error') return failedCall(result.api_error_status ?? null, detail);
+  return { kind: 'agent-failed', detail };
+}

@@ -1,0 +1,103 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { mcpServersOf } from '../environment.js';
+import type { Run } from '../run.js';
+import { excerpt, say, toolCall } from '../transcript.js';
+import { failedCall, jsonLines, type Adapter, type Report } from './adapter.js';
+
+type Item =
+  | { type: 'agent_message'; text: string }
+  | { type: 'command_execution'; command: string; aggregated_output: string }
+  | { type: 'file_change'; changes: { path: string }[] }
+  | { type: 'mcp_tool_call'; server: string; tool: string; arguments: unknown }
+  | { type: 'error'; message: string };
+
+type Event =
+  | { type: 'item.started' | 'item.completed'; item: Item }
+  | { type: 'error'; message: string }
+  | { type: 'turn.completed' }
+  | { type: 'turn.failed'; error: { message: string } };
+
+export const codex: Adapter = async (run) => {
+  const { home } = run.folders;
+  await mkdir(join(home, '.codex'), { recursive: true });
+  await writeFile(join(home, '.codex/config.toml'), configOf(run));
+
+  let lastMessage = '';
+  const read = (event: Event): Report | null => {
+    if (event.type === 'turn.completed') return { ending: { kind: 'completed' }, answer: answerIn(lastMessage) };
+    if (event.type === 'turn.failed') return { ending: failedCall(statusIn(event.error.message), event.error.message) };
+    if (event.type === 'error') say(event.message);
+    if (event.type === 'item.started') showStart(event.item);
+    if (event.type !== 'item.completed') return null;
+    if (event.item.type === 'agent_message') lastMessage = event.item.text;
+    showEnd(event.item);
+    return null;
+  };
+  // Codex's own sandbox cannot start inside Drover's, which does the same job.
+  const flags = ['--json', '--ephemeral', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'];
+  return { argv: ['codex', 'exec', ...flags, '-'], skillsFolder: join(home, '.agents/skills'), read: jsonLines(read) };
+};
+
+function configOf(run: Run): string {
+  const { spec, folders, broker } = run;
+  const quote = JSON.stringify;
+  // `--output-schema` is sent in strict mode, which allows no optional field, so the schema goes in as words.
+  const instructions = `Your last message must be one JSON object and nothing else, fitting this schema: ${quote(spec.answerSchema)}`;
+  const servers = Object.entries(mcpServersOf(run)).map(
+    ([name, url]) => `[mcp_servers.${quote(name)}]
+url = ${quote(url)}
+required = true
+default_tools_approval_mode = "approve"
+`,
+  );
+  return `model = ${quote(spec.agent.model)}
+model_reasoning_effort = ${quote(spec.agent.effort)}
+model_provider = "drover"
+developer_instructions = ${quote(instructions)}
+project_doc_max_bytes = 0
+check_for_update_on_startup = false
+web_search = "disabled"
+[analytics]
+enabled = false
+[features]
+plugins = false
+apps = false
+unbounded_connection_retries = false
+shell_tool = ${String(spec.phase !== 'review')}
+[projects.${quote(folders.work)}]
+trust_level = "untrusted"
+[model_providers.drover]
+name = "Drover"
+base_url = "${broker.origin}/openai/v1"
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+request_max_retries = 1
+stream_max_retries = 2
+${servers.join('')}`;
+}
+
+function showStart(item: Item): void {
+  if (item.type === 'command_execution') toolCall('Shell', item.command);
+  if (item.type === 'mcp_tool_call') toolCall(`${item.server}.${item.tool}`, JSON.stringify(item.arguments));
+}
+
+function showEnd(item: Item): void {
+  if (item.type === 'agent_message' && !answerIn(item.text)) say(item.text);
+  if (item.type === 'command_execution') excerpt(item.aggregated_output);
+  if (item.type === 'file_change') toolCall('Edit', item.changes.map(({ path }) => path).join(', '));
+  if (item.type === 'error') say(item.message);
+}
+
+/** A model may put a sentence or a code fence around the object. */
+function answerIn(message: string): string | undefined {
+  return /\{\s*"actions"\s*:.*\}/s.exec(message)?.[0];
+}
+
+/** Codex reports no status, and has its own words for two of them. */
+function statusIn(message: string): number | null {
+  if (/quota exceeded|usage limit/i.test(message)) return 429;
+  if (/high demand/i.test(message)) return 500;
+  const status = /status:? (\d{3})/.exec(message)?.[1];
+  return status ? Number(status) : null;
+}

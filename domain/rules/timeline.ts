@@ -1,0 +1,21 @@
+import type { Look } from '../look.js';
+import type { State } from '../state.js';
+import { statusOf } from '../status.js';
+import { headline } from '../wording/status.js';
+
+const MAX_ENTRIES = 200;
+
+/** Notes each change of the loop's step, of the verdict and of CI, as it is first seen. */
+export function withProgress(state: State, { ci }: Look, at: number): State {
+  const { join } = state;
+  const lines = {
+    loop: state.phase.name === 'idle' && state.serial === 0 ? null : headline(statusOf(state)),
+    review: join?.verdict && `Review of ${join.head.slice(0, 7)}: ${join.verdict.kind}`,
+    ci: ci && ci.kind !== 'not-requested' && `CI on ${ci.sha.slice(0, 7)}: ${ci.kind}`,
+  };
+  const news = (['ci', 'review', 'loop'] as const).flatMap((lane) => {
+    const text = lines[lane];
+    return text && text !== state.timeline.findLast((entry) => entry.lane === lane)?.text ? [{ at, lane, text }] : [];
+  });
+  return news.length === 0 ? state : { ...state, timeline: [...state.timeline, ...news].slice(-MAX_ENTRIES) };
+}

@@ -1,0 +1,17 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import type { Delivery } from '../../deploy/local/github/index.js';
+import { AJV_OPTIONS, checkerFor, readInstalled } from './json-schema.js';
+
+const api = JSON.parse(readInstalled('@octokit/openapi-webhooks/generated/api.github.com.json'));
+
+// An App can subscribe to this event, which the same description defines, yet this list lacks it.
+const { app } = api.components.schemas['webhook-check-suite-completed'].properties.check_suite.properties;
+app.properties.events.items.enum.push('issue_dependencies');
+
+const check = checkerFor(new Ajv2020(AJV_OPTIONS), api);
+
+export function checkDelivery({ event, action, payload }: Pick<Delivery, 'event' | 'action' | 'payload'>): string[] {
+  const webhook = api.webhooks[[event, action].filter(Boolean).join('-').replaceAll('_', '-')];
+  if (!webhook) return ['GitHub has no such event'];
+  return check(webhook.post.requestBody.content['application/json'].schema, JSON.parse(JSON.stringify(payload)));
+}

@@ -1,0 +1,127 @@
+import { CancellationScope, setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
+import { gistOf, memoryOf } from '../domain/memory.js';
+import type { Answer, Standing, Want } from '../domain/rules/admission.js';
+import { standingOf, withGrant } from '../domain/rules/standing.js';
+import type { State } from '../domain/state.js';
+import { statusOf } from '../domain/status.js';
+import { statusText } from '../domain/wording/status.js';
+import { write } from './calls.js';
+import { ATTRIBUTES } from './messages.js';
+import type { Work } from './work.js';
+
+/** What the others were last told, so that nothing is said twice. */
+export interface Told {
+  standing: string | null;
+  labelled: Record<number, string>;
+}
+
+/** Keeps three audiences up to date with the state: the repository's workflow, GitHub, and Temporal's Web UI. */
+export class Publisher {
+  /** The subject has a place in the repository's queue, which a report without its wish would give up. */
+  private queueing = false;
+  private lastTurn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly work: Work,
+    readonly told: Told = { standing: null, labelled: {} },
+  ) {}
+
+  show(): Promise<void> {
+    return this.inTurn(async () => {
+      this.showInTemporal();
+      // The repository goes first. Were it to start later and find a status comment, it would suspect lost data.
+      if (!this.queueing) await this.report(this.standing(null));
+      await this.showOnGitHub();
+    });
+  }
+
+  /** Asks the repository until it says yes. `refused` waits for the next chance. */
+  async obtain(want: () => Want, refused: (why: string) => Promise<void>): Promise<void> {
+    this.queueing = true;
+    try {
+      for (;;) {
+        const standing = this.standing(want());
+        const answer = await this.inTurn(() => this.report(standing));
+        if (answer.granted) return;
+        await refused(answer.why);
+      }
+    } finally {
+      this.queueing = false;
+    }
+  }
+
+  /** The last words of a workflow that is ending. */
+  leave(onGitHub: boolean): Promise<void> {
+    return this.inTurn(async () => {
+      this.showInTemporal();
+      if (this.told.standing !== null || this.work.state.mergeSwitch) {
+        await this.report({ ...this.standing(null), gone: true });
+      }
+      if (onGitHub) await this.showOnGitHub();
+    });
+  }
+
+  async finished(): Promise<void> {
+    await this.lastTurn;
+  }
+
+  /** One at a time, and to the end even if the caller stops waiting, so that older news never lands on top of newer. */
+  private inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
+    const result = this.lastTurn.then(() => CancellationScope.nonCancellable(job));
+    this.lastTurn = result.catch(() => undefined);
+    return Promise.race([result, CancellationScope.current().cancelRequested]);
+  }
+
+  private standing(want: Want | null): Standing {
+    return standingOf(this.work.state, this.work.look, want, Date.now());
+  }
+
+  private async report(standing: Standing): Promise<Answer> {
+    const { work, told } = this;
+    if (!standing.want && told.standing === JSON.stringify(standing)) return { granted: true };
+    const summary = standing.want ? `Ask the repository for a ${standing.want.kind}` : 'Report to the repository';
+    const answer = await write(summary, work.look.pace).report(standing);
+    told.standing = JSON.stringify(answer.granted ? withGrant(standing) : standing);
+    if (work.state.mergeSwitch === standing.mergeSwitch) work.state = { ...work.state, mergeSwitch: null };
+    return answer;
+  }
+
+  private async showOnGitHub(): Promise<void> {
+    const { work, told } = this;
+    const { state, look } = work;
+    const { eyes, notices, dismiss } = state.outbox;
+    const gist = state.serial === 0 ? null : gistOf(state);
+    if (gist === state.shown && eyes.length + notices.length + dismiss.length === 0) return;
+
+    const { statusComment, labelled } = await write('Update the status and labels', look.pace).publishStatus({
+      memory: memoryOf({ ...state, shown: gist }),
+      requestAs: look.policy.review.requestAs,
+      labelled: told.labelled,
+    });
+    told.labelled = labelled;
+    work.state = { ...work.state, shown: gist, statusComment, outbox: unsent(work.state.outbox, state.outbox) };
+  }
+
+  private showInTemporal(): void {
+    const status = statusOf(this.work.state);
+    const current = workflowInfo().typedSearchAttributes;
+    const { repository, phase, round } = ATTRIBUTES;
+    const shown = [current.get(repository), current.get(phase), current.get(round)];
+    if (shown.join() !== [status.repository, status.phase, status.round].join()) {
+      upsertSearchAttributes([
+        { key: repository, value: status.repository },
+        { key: phase, value: status.phase },
+        { key: round, value: status.round },
+      ]);
+    }
+    setCurrentDetails(`[${status.subject}](${this.work.look.url})\n\n${statusText(status)}`);
+  }
+}
+
+function unsent(outbox: State['outbox'], sent: State['outbox']): State['outbox'] {
+  return {
+    eyes: outbox.eyes.filter((id) => !sent.eyes.includes(id)),
+    notices: outbox.notices.filter((notice) => !sent.notices.includes(notice)),
+    dismiss: outbox.dismiss.filter((id) => !sent.dismiss.includes(id)),
+  };
+}
