@@ -17,7 +17,7 @@ export async function beginJoin(
 ): Promise<void> {
   await setReviewCheck(github, repo, { sha: change.head, state: 'pending', title: checkLines.pending });
   if (!request) return;
-  if (request.workflow !== undefined) {
+  if ('workflow' in request) {
     await dispatchOnce(github.as('run-ci', repo), request.workflow, change.branch, change.head);
     return;
   }

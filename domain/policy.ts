@@ -42,7 +42,9 @@ function agent(model: string, effort: 'medium' | 'high', budgetUsd: number, time
     .prefault({});
 }
 
-const ciRequest = z.union(
+type CiRequest = { workflow: string } | { label: string };
+
+const ciRequest: z.ZodType<CiRequest, CiRequest | string> = z.union(
   [
     z.strictObject({ workflow: text }),
     z.strictObject({ label: text }),
