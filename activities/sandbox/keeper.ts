@@ -28,6 +28,8 @@ export const AGENT_ID = 1000;
 /** The program needs up to 2.5 s to collect its work after SIGTERM. */
 export const STOP_GRACE_MS = 2600;
 
+export const MAX_BROKER_CONNECTIONS = 512;
+
 export interface Launch extends ListedRun {
   stack: string;
   deadlineMs: number;

@@ -7,11 +7,9 @@ import { connect, createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
-import type { Exit } from '../keeper.js';
+import { type Exit, MAX_BROKER_CONNECTIONS } from '../keeper.js';
 import { splice } from '../splice.js';
 import { type Order, type Request, SUPERVISED } from './supervision.js';
-
-const MAX_BROKER_CONNECTIONS = 512;
 
 const order = JSON.parse(readFileSync(SUPERVISED.order, 'utf8')) as Order;
 /** The attached workers with their brokers, oldest first. */
