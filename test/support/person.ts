@@ -66,6 +66,15 @@ export class Person {
     return issue;
   }
 
+  /** Labels a new issue, and waits until its pull request is approved. The repository needs CI that passes. */
+  async getApproved(title?: string, options?: { body?: string; labels?: string[] }) {
+    const issue = await this.labelNewIssue(title, options);
+    const pr = await issue.pullRequest();
+    await issue.reaches('done');
+    pr.head = pr.pull.head.sha;
+    return { issue, pr };
+  }
+
   async edit({ number }: Conversation, changes: { title?: string; body?: string }) {
     await this.api(`PATCH /issues/${number}`, changes);
   }

@@ -1,9 +1,13 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Repo, type RepoOptions } from './repo.js';
 import { type Stack, type StackOptions, startStack } from './stack.js';
 
 export { hold, inTurn, replies, requestChanges, usual, workFile } from './agents.js';
 export { IDENTITIES } from './identity.js';
+
+/** For text inside `toMatchObject`, where a bare pattern would match anything. */
+export const like = (pattern: RegExp | string) =>
+  typeof pattern === 'string' ? expect.stringContaining(pattern) : expect.stringMatching(pattern);
 
 interface Fixtures {
   stack: Stack;
