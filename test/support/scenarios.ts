@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { Repo, type RepoOptions } from './repo.js';
 import { type Stack, type StackOptions, startStack } from './stack.js';
 
@@ -18,16 +18,11 @@ interface Fixtures {
 
 /** A `test` whose tests share one stack, started at first use. Each has repositories of its own, so they can run at once. */
 export function scenarios(options: StackOptions = {}) {
+  let started: Promise<Stack> | undefined;
+  afterAll(async () => (await started)?.close());
   return test.extend<Fixtures>({
-    stack: [
-      // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-      async ({}, use) => {
-        const stack = await startStack(options);
-        await use(stack);
-        await stack.close();
-      },
-      { scope: 'file' },
-    ],
+    // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
+    stack: async ({}, use) => use(await (started ??= startStack(options))),
     newRepo: async ({ stack }, use) => {
       const repos: Repo[] = [];
       await use(async (repoOptions) => {
