@@ -4,6 +4,8 @@ x-observer: &observer
   restart: unless-stopped
   security_opt: [no-new-privileges]
   logging: { driver: local }
+  # Apart from the gateway, which faces the world.
+  networks: [observers]
 
 services:
   # Dozzle and Alloy read logs through this filter, which refuses whatever would start, enter or change a container.
@@ -31,7 +33,7 @@ services:
     environment:
       DOZZLE_REMOTE_HOST: tcp://docker-reader:2375
       DOZZLE_NO_ANALYTICS: 'true'
-    networks: [default, docker-reader]
+    networks: [observers, docker-reader]
     ports: ['127.0.0.1:8888:8080']
     healthcheck:
       test: [CMD, /dozzle, healthcheck]
@@ -45,7 +47,7 @@ services:
     environment:
       PROJECT: ${COMPOSE_PROJECT_NAME}
     volumes: ['./logs.alloy:/etc/alloy/logs.alloy:ro', 'alloy:/var/lib/alloy/data']
-    networks: [default, docker-reader]
+    networks: [observers, docker-reader]
     healthcheck:
       # Its image has no HTTP client.
       test: [CMD, bash, -c, ': </dev/tcp/127.0.0.1/12345']
@@ -69,6 +71,7 @@ services:
       - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
       - ./alerts.yaml:/etc/prometheus/alerts.yaml:ro
       - prometheus:/prometheus
+    networks: [observers, default]
     ports: ['127.0.0.1:9090:9090']
     healthcheck:
       test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:9090/-/ready']
@@ -94,6 +97,7 @@ services:
       start_period: 60s
 
 networks:
+  observers:
   docker-reader:
     internal: true
 
