@@ -1,4 +1,4 @@
-import { getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
+import { condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
 import { DAY } from '../domain/duration.js';
 import { type Book, callable, type Entry, report, turnPage, withoutEntry } from '../domain/rules/admission.js';
 import { workflowIdOf } from '../domain/subject.js';
@@ -7,8 +7,17 @@ import { reportUpdate, type Wake, wakeSignal } from './messages.js';
 /** Keeps a book: it answers the subjects' reports, and calls each subject when its turn has come. */
 export class Desk {
   private changed = true;
+  private opened = false;
 
-  constructor(private pages: Book) {}
+  constructor(private pages: Book) {
+    // Temporal rejects an update that finds no handler, so an early report has to wait inside one.
+    setHandler(reportUpdate, async (standing) => {
+      if (!this.opened) await condition(() => this.opened);
+      const { book, answer } = report(this.book, workflowIdOf(standing.subject), standing, Date.now());
+      this.book = book;
+      return answer;
+    });
+  }
 
   get book(): Book {
     return this.pages;
@@ -25,11 +34,7 @@ export class Desk {
 
   /** Reports that arrive before this wait for it. */
   open(): void {
-    setHandler(reportUpdate, (standing) => {
-      const { book, answer } = report(this.book, workflowIdOf(standing.subject), standing, Date.now());
-      this.book = book;
-      return answer;
-    });
+    this.opened = true;
   }
 
   async makeCalls(): Promise<void> {
