@@ -1,0 +1,133 @@
+// Finds workflows through Temporal's search, and reads their status.
+import { isGrpcServiceError, type WorkflowExecutionInfo, WorkflowNotFoundError } from '@temporalio/client';
+import pLimit from 'p-limit';
+import { MINUTE, SECOND } from '../../domain/duration.js';
+import { sameName } from '../../domain/labels.js';
+import type { Status } from '../../domain/status.js';
+import { type Repo, workflowIdOf } from '../../domain/subject.js';
+import { UserError } from '../../domain/user-error.js';
+import { ATTRIBUTES, statusQuery } from '../../workflows/messages.js';
+import type { Operator } from './operator.js';
+import type { SubjectTarget } from './target.js';
+
+/** Drover has no record of what was named. */
+export class NotFound extends UserError {}
+
+/** Temporal is there, and no worker is. Signals wait for one; questions cannot. */
+export class NoWorker extends UserError {}
+
+export interface SubjectStatus extends Status {
+  workflowId: string;
+  /** False once the workflow has ended, and so hears no signal. */
+  running: boolean;
+}
+
+type Execution = Pick<WorkflowExecutionInfo, 'workflowId' | 'runId' | 'status'>;
+
+const PATIENCE = 15 * SECOND;
+/** DEADLINE_EXCEEDED, and FAILED_PRECONDITION for a task queue that nobody polls. */
+const UNANSWERED = [4, 9];
+const AT_ONCE = 8;
+
+/** Oldest first. */
+async function search({ temporal }: Operator, ...conditions: string[]): Promise<WorkflowExecutionInfo[]> {
+  const found: WorkflowExecutionInfo[] = [];
+  for await (const execution of temporal.workflow.list({ query: conditions.join(' AND ') })) found.push(execution);
+  return found.sort((a, b) => a.startTime.getTime() - b.startTime.getTime());
+}
+
+/** Search lags a little, so a history that has just rolled over stands in for its successor. */
+function notSuperseded(): string {
+  return `(ExecutionStatus != 'ContinuedAsNew' OR CloseTime > '${new Date(Date.now() - MINUTE).toISOString()}')`;
+}
+
+export async function listRepositories(operator: Operator): Promise<Repo[]> {
+  const executions = await search(operator, "WorkflowType = 'repositoryWorkflow'", notSuperseded());
+  const repos = executions.map(({ workflowId, typedSearchAttributes }) => ({
+    id: Number(workflowId.replace('repo-', '')),
+    name: typedSearchAttributes.get(ATTRIBUTES.repository) ?? workflowId,
+  }));
+  return [...new Map(repos.map((repo) => [repo.id, repo])).values()];
+}
+
+export async function findRepository(operator: Operator, name: string): Promise<Repo> {
+  const repos = await listRepositories(operator);
+  const repo = repos.findLast((known) => sameName(known.name, name));
+  if (repo) return repo;
+  const names = repos.map((known) => known.name).sort();
+  const known = names.length > 0 ? `It serves ${names.slice(0, 20).join(', ')}.` : 'It serves none yet.';
+  throw new NotFound(`Drover does not serve ${name}. ${known}`);
+}
+
+export interface Selection {
+  repo?: Repo | undefined;
+  number?: number | null | undefined;
+  /** Leaves out workflows that ended before this time. `Infinity` leaves only the running ones. */
+  since?: number | undefined;
+}
+
+/** The status of each workflow, oldest first. A subject that was closed and reopened has several. */
+export async function readSubjects(operator: Operator, { repo, number, since }: Selection): Promise<SubjectStatus[]> {
+  const running = "ExecutionStatus = 'Running'";
+  const conditions = [
+    repo
+      ? `(WorkflowId STARTS_WITH 'issue-${repo.id}-' OR WorkflowId STARTS_WITH 'pr-${repo.id}-')`
+      : "WorkflowType IN ('issueWorkflow', 'pullRequestWorkflow')",
+    notSuperseded(),
+    number && `\`Number\` = ${number}`,
+    since && (since === Infinity ? running : `(${running} OR CloseTime >= '${new Date(since).toISOString()}')`),
+  ];
+  const executions = await search(operator, ...conditions.filter((condition) => typeof condition === 'string'));
+  // A history that rolled over is followed to its successor, which may be listed as well.
+  const lives = new Map(executions.map((it) => [`${it.workflowId} ${isLive(it) ? 'live' : it.runId}`, it]));
+  return pLimit(AT_ONCE).map(lives.values(), (execution) => readExecution(operator, execution));
+}
+
+/** One of Drover's own pull requests stands for its issue. */
+export async function findSubject(operator: Operator, { repository, number }: SubjectTarget): Promise<Execution> {
+  const repo = await findRepository(operator, repository);
+  const [issue, pull] = await Promise.all(
+    (['issue', 'pr'] as const).map((kind) => describe(operator, workflowIdOf({ repo, kind, number }))),
+  );
+  const own = issue ?? pull;
+  if (own) return own;
+
+  const owner = (await readSubjects(operator, { repo })).find(
+    ({ pullRequest, fates }) => pullRequest?.number === number || fates.some((fate) => fate.pull === number),
+  );
+  const found = owner && (await describe(operator, owner.workflowId));
+  if (found) return found;
+  throw new NotFound(`Drover has not worked on ${repo.name}#${number}. A writer starts it with the label agent:ready.`);
+}
+
+export async function describe({ temporal }: Operator, workflowId: string): Promise<Execution | null> {
+  try {
+    return await temporal.workflow.getHandle(workflowId).describe();
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return null;
+    throw error;
+  }
+}
+
+export function isLive({ status }: Execution): boolean {
+  return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+}
+
+/** A workflow that completed left its status as its result, which takes no worker to read. */
+export async function readExecution(operator: Operator, execution: Execution): Promise<SubjectStatus> {
+  const { workflowId, runId, status } = execution;
+  const running = isLive(execution);
+  const handle = operator.temporal.workflow.getHandle<() => Promise<Status>>(workflowId, running ? undefined : runId);
+  const answer = status.name === 'COMPLETED' ? handle.result() : askWorker(operator, () => handle.query(statusQuery));
+  return { ...(await answer), workflowId, running };
+}
+
+export async function askWorker<Answer>({ temporal }: Operator, query: () => Promise<Answer>): Promise<Answer> {
+  try {
+    return await temporal.withDeadline(Date.now() + PATIENCE, query);
+  } catch (error) {
+    const { cause } = error as Error;
+    if (!isGrpcServiceError(cause) || !UNANSWERED.includes(cause.code)) throw error;
+    throw new NoWorker('No worker answers. Run `drover start` or `drover worker`.', { cause });
+  }
+}

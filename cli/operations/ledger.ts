@@ -1,0 +1,19 @@
+import { type Ledger, ledgerOf } from '../../domain/ledger.js';
+import { findRepository, listRepositories, readSubjects } from './executions.js';
+import type { Operator } from './operator.js';
+import { subjectStatus } from './status.js';
+import type { Target } from './target.js';
+
+/** Of one subject, one repository, or all. `since` is in milliseconds since the epoch. */
+export async function readLedger(operator: Operator, target: Target | null, since?: number): Promise<Ledger> {
+  const repos = target ? [await findRepository(operator, target.repository)] : await listRepositories(operator);
+  const subject = target?.number ? await subjectStatus(operator, { ...target, number: target.number }) : null;
+  const accounts = await Promise.all(
+    repos.map(async (repo) => {
+      const statuses = await readSubjects(operator, { repo, number: subject?.number, since });
+      // A workflow that ended before a rename knows only the old name.
+      return statuses.map((status) => ({ ...status, repository: repo.name }));
+    }),
+  );
+  return ledgerOf(accounts.flat(), since);
+}

@@ -1,0 +1,26 @@
+import { PATCH_FILE } from '../../activities/run-folder.js';
+import type { Packet } from '../../domain/packet.js';
+import { packetQuery } from '../../workflows/messages.js';
+import { askWorker, findSubject, isLive, NotFound } from './executions.js';
+import type { Operator } from './operator.js';
+import { readRunFile, whereElse } from './run-files.js';
+import type { SubjectTarget } from './target.js';
+
+export interface FullPacket extends Packet {
+  /** Null if nothing would be pushed, or if `diffProblem` says why it cannot be shown. */
+  diff: string | null;
+  diffProblem: string | null;
+}
+
+export async function readPacket(operator: Operator, target: SubjectTarget): Promise<FullPacket> {
+  const execution = await findSubject(operator, target);
+  const handle = operator.temporal.workflow.getHandle(execution.workflowId);
+  const packet = isLive(execution) && (await askWorker(operator, () => handle.query(packetQuery)));
+  if (!packet) throw new NotFound(`No packet waits on ${target.repository}#${target.number}.`);
+  if (!packet.patch) return { ...packet, diff: null, diffProblem: null };
+
+  const diff = await readRunFile(operator, packet.patch.run, PATCH_FILE);
+  if (diff) return { ...packet, diff: diff.toString(), diffProblem: null };
+  const why = (await whereElse(operator, packet.patch.host)) ?? 'Its file was removed from the data folder.';
+  return { ...packet, diff: null, diffProblem: `The diff cannot be shown. ${why}` };
+}

@@ -1,0 +1,63 @@
+import type { Permissions, Role } from '../../../activities/github/jobs.js';
+import { EVENTS } from '../../../webhook-gateway/reduce.js';
+import { type Extras, permissionsOf } from './permissions.js';
+
+/** What the operator asked for. */
+export interface Plan extends Extras {
+  apiUrl: string;
+  /** Null for the account of whoever is signed in to the browser. */
+  org: string | null;
+  /** Begins each App's name, which must be free on all of GitHub. */
+  prefix: string;
+  /** With none, Drover polls. */
+  webhookUrl: string | null;
+}
+
+export interface Manifest {
+  name: string;
+  description: string;
+  url: string;
+  redirect_url: string;
+  public: false;
+  default_permissions: Permissions;
+  hook_attributes?: { url: string; active: true };
+  default_events?: string[];
+}
+
+export const PURPOSES: Record<Role, string> = {
+  dev: 'Plans, pushes branches and opens pull requests.',
+  review: 'Reviews pull requests, independently of whoever wrote them.',
+  orchestrator: 'Keeps labels and status, watches CI, and merges where that is allowed.',
+};
+
+export function manifestOf(role: Role, plan: Plan, redirectUrl: string): Manifest {
+  // Every App that subscribes gets its own copy of each event, so only one does.
+  const webhookUrl = role === 'orchestrator' ? plan.webhookUrl : null;
+  return {
+    name: `${plan.prefix}-${role}`,
+    description: `Drover’s ${role} App. ${PURPOSES[role]}`,
+    url: `${siteOf(plan.apiUrl)}/${plan.org ?? ''}`,
+    redirect_url: redirectUrl,
+    public: false,
+    default_permissions: permissionsOf(role, plan),
+    ...(webhookUrl && { hook_attributes: { url: webhookUrl, active: true }, default_events: EVENTS }),
+  };
+}
+
+/** The page that takes a manifest. */
+export function creationPage({ apiUrl, org }: Plan): string {
+  return `${siteOf(apiUrl)}${org ? `/organizations/${org}` : ''}/settings/apps/new`;
+}
+
+/** github.com and ghe.com keep their API on a host of its own. Enterprise Server keeps it under a path. */
+export function siteOf(apiUrl: string): string {
+  const { origin, hostname } = new URL(apiUrl);
+  return /^api\.(github|[\w-]+\.ghe)\.com$/.test(hostname) ? origin.replace('//api.', '//') : origin;
+}
+
+export function apiOf(siteUrl: string): string {
+  const { origin, hostname } = new URL(siteOf(siteUrl));
+  return /^(www\.)?(github|[\w-]+\.ghe)\.com$/.test(hostname)
+    ? `https://api.${hostname.replace(/^www\./, '')}`
+    : `${origin}/api/v3`;
+}

@@ -1,0 +1,134 @@
+// Creates the Apps, waits until they are installed, writes the settings and creates the labels. Each step that is
+// already done is skipped, so running it again resumes.
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { GitHub } from '../../../activities/github/github.js';
+import { SECOND } from '../../../domain/duration.js';
+import { UserError } from '../../../domain/user-error.js';
+import { createGitHub } from '../../services/clients.js';
+import { SettingsError } from '../../settings/settings-error.js';
+import type { Settings } from '../../settings/settings.js';
+import { checkRoom, type Draft, finishDraft, readDraft, saveDraft } from './draft.js';
+import { missingInstallations } from './installations.js';
+import { createLabels } from './labels.js';
+import { type Plan, siteOf } from './manifest.js';
+import { NO_EXTRAS } from './permissions.js';
+import { allCreated, startWizard } from './wizard.js';
+
+export interface SetupOptions {
+  /** Where `.env` and `keys/` go. */
+  folder: string;
+  /** What was said this time, which is laid over what an unfinished setup was told. */
+  wishes: Partial<Plan>;
+  /** Use the identity in the settings, and create no App. */
+  labelsOnly: boolean;
+  port: number;
+  signal: AbortSignal;
+  onPage: (url: string) => void;
+  onProgress: (line: string) => void;
+}
+
+export interface SetupResult {
+  /** Whether this run put the Apps in the settings. */
+  createdApps: boolean;
+  repositories: { name: string; labelsCreated: number }[];
+}
+
+export const AGAIN = 'Run `drover setup` again to carry on from here.';
+
+/** GitHub takes 34 characters, and `-orchestrator` is 13. */
+const MAX_PREFIX = 21;
+
+export async function setUp(settings: Settings, options: SetupOptions): Promise<SetupResult> {
+  const { labelsOnly, wishes, signal, onProgress } = options;
+  const createdApps = !labelsOnly && settings.github.credentials?.kind !== 'apps';
+  if (!createdApps && Object.keys(wishes).length > 0) {
+    throw new SettingsError(
+      'These options shape new Apps, and none is being created. Change an App on its settings page on GitHub, ' +
+        'or remove the DROVER_*_APP_* settings to create three more.',
+    );
+  }
+  const github = createdApps ? await createApps(settings, options) : createGitHub(settings);
+  try {
+    if (!createdApps && github.usesApps) await awaitInstallations(github, settings, options);
+    const repositories = [];
+    for (const repo of await github.repositories()) {
+      signal.throwIfAborted();
+      onProgress(`Creating the labels in ${repo.name}…`);
+      repositories.push({ name: repo.name, labelsCreated: await createLabels(github.as('track', repo)) });
+    }
+    return { createdApps, repositories };
+  } catch (cause) {
+    if (signal.aborted) throw cause;
+    throw new UserError(`${(cause as Error).message}\n${AGAIN}`, { cause });
+  }
+}
+
+async function createApps(settings: Settings, options: SetupOptions): Promise<GitHub> {
+  const { folder, signal, onProgress } = options;
+  const draft = revise(await readDraft(folder), options.wishes, settings.github.apiUrl);
+  checkRoom(folder, draft);
+  await saveDraft(folder, draft);
+  for (const [role, { slug }] of Object.entries(draft.apps)) onProgress(`The ${role} App exists already: ${slug}.`);
+
+  const wizard = await startWizard(draft, options);
+  try {
+    options.onPage(wizard.url);
+    let apps;
+    while (!(apps = allCreated(draft))) await sleep(SECOND / 10, null, { signal });
+    const github = new GitHub({ ...settings.github, apiUrl: draft.plan.apiUrl, credentials: { kind: 'apps', apps } });
+    await awaitInstallations(github, settings, options);
+    await finishDraft(folder, draft.plan, apps);
+    onProgress(`Wrote .env and keys/ in ${folder}.`);
+    // 1 is a repository that does not ignore it. Outside a repository it is 128.
+    const { exitCode } = await execa('git', ['check-ignore', '--quiet', '.env'], { cwd: folder, reject: false });
+    if (exitCode === 1) onProgress('Git does not ignore this .env. Add it to .gitignore before you commit.');
+    return github;
+  } finally {
+    await wizard.stop();
+  }
+}
+
+function revise(earlier: Draft | null, wishes: Partial<Plan>, usualApiUrl: string): Draft {
+  const apps = earlier?.apps ?? {};
+  const [begun] = earlier && Object.keys(apps).length > 0 ? [earlier.plan] : [];
+  const prefix = `drover-${wishes.org ?? randomBytes(3).toString('hex')}`.slice(0, MAX_PREFIX).replace(/-$/, '');
+  const plan = { ...NO_EXTRAS, apiUrl: usualApiUrl, org: null, prefix, webhookUrl: null, ...begun, ...wishes };
+  if (begun && (plan.apiUrl !== begun.apiUrl || plan.org?.toLowerCase() !== begun.org?.toLowerCase())) {
+    throw new SettingsError(
+      `An unfinished setup has created an App for ${begun.org ?? 'a personal account'} on ${siteOf(begun.apiUrl)}, ` +
+        'and all three need one owner. Run `drover setup` with no options to finish it. ' +
+        'Or delete that App on GitHub, and keys/unfinished-setup.json, to start again.',
+    );
+  }
+  if (plan.webhookUrl && isLoopback(plan.webhookUrl) && !isLoopback(plan.apiUrl)) {
+    throw new SettingsError(
+      'GitHub cannot reach a webhook on this machine. Give a public URL, or none: Drover then polls.',
+    );
+  }
+  return { plan, apps };
+}
+
+function isLoopback(url: string): boolean {
+  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** An organisation's owner may take days to approve, so neither time nor an outage ends the wait. */
+async function awaitInstallations(github: GitHub, settings: Settings, options: SetupOptions): Promise<void> {
+  const { signal, onProgress } = options;
+  let said = '';
+  for (let pauseMs = SECOND / 4; ; pauseMs = Math.min(pauseMs * 1.2, 5 * SECOND)) {
+    let news: string;
+    try {
+      const missing = await missingInstallations(github, settings.github.repos);
+      if (missing.length === 0) return;
+      news = `Waiting for you to install ${missing.join('; ')}.`;
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      news = `Still trying: ${(error as Error).message}`;
+    }
+    if (news !== said) onProgress((said = news));
+    await sleep(pauseMs, null, { signal });
+  }
+}

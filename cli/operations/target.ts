@@ -1,0 +1,39 @@
+import { SettingsError } from '../settings/settings-error.js';
+
+export interface Target {
+  /** `owner/name` */
+  repository: string;
+  /** Of an issue or a pull request. Null for the whole repository. */
+  number: number | null;
+}
+
+export interface SubjectTarget extends Target {
+  number: number;
+}
+
+const NAME = /^([\w.-]+\/[\w.-]+?)(?:\.git)?(?:#([1-9]\d{0,9})|\/(?:issues|pull)\/([1-9]\d{0,9})(?:\/.*)?|\/)?$/;
+
+/** `owner/repo#12`, `owner/repo`, or the address of any page of that issue, pull request or repository. */
+export function parseTarget(text: string): Target {
+  const typed = text.trim();
+  const path = /^(?:https?:\/\/[^/]+|(?:www\.)?github\.com)\/([^?#]*)/i.exec(typed)?.[1] ?? typed;
+  const [, repository, hashed, paged] = NAME.exec(path) ?? [];
+  if (!repository) {
+    throw new SettingsError(`“${typed}” is not a target. Write owner/repo#12, owner/repo or a GitHub URL.`);
+  }
+  const digits = hashed ?? paged;
+  return { repository, number: digits ? Number(digits) : null };
+}
+
+export function parseSubject(text: string): SubjectTarget {
+  const { repository, number } = parseTarget(text);
+  if (number !== null) return { repository, number };
+  throw new SettingsError(`Name one issue or pull request, such as ${repository}#12.`);
+}
+
+/** Pausing acts on every issue, so a target that names one is refused rather than widened. */
+export function parseRepository(text: string): string {
+  const { repository, number } = parseTarget(text);
+  if (number === null) return repository;
+  throw new SettingsError(`This acts on a whole repository. Write ${repository}, with no number.`);
+}

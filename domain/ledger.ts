@@ -1,0 +1,184 @@
+// The ledger is a view of the workflows' own run records. It stores nothing.
+import type { ActionType } from './actions.js';
+import type { RunKind, RunRecord } from './run-record.js';
+import type { Aftermath, Fate } from './state.js';
+import type { Status } from './status.js';
+
+export type Account = Pick<Status, 'repository' | 'kind' | 'number' | 'runs' | 'fates' | 'notes'>;
+
+export interface LedgerRow {
+  /** When the run started, in ISO 8601. */
+  date: string;
+  repository: string;
+  /** Null for a run on somebody else's pull request. */
+  issue: number | null;
+  pullRequest: number | null;
+  run: string;
+  phase: RunKind;
+  attempt: number;
+  round: number;
+  model: string;
+  turns: number | null;
+  inputTokens: number;
+  outputTokens: number;
+  /** Null when it is unknown. */
+  costUsd: number | null;
+  durationMs: number;
+  ending: RunRecord['ending'];
+  actions: ActionType[];
+  ci: string | null;
+  verdict: string | null;
+  /** What became of the pull request. Null while it is open. */
+  outcome: Fate['how'] | null;
+  /** What a person last said on a pull request that was closed unmerged. */
+  lastComment: string | null;
+  /** Null unless it was merged, and while the merge is still watched. */
+  afterMerge: Aftermath['kind'] | null;
+  afterMergeBy: number | null;
+  notes: string[];
+}
+
+export interface LedgerSummary {
+  runs: number;
+  /** Null if any run's cost is unknown. `knownCostUsd` is then the least that it can be. */
+  costUsd: number | null;
+  knownCostUsd: number;
+  runsOfUnknownCost: number;
+  /** Drover's own pull requests. */
+  merged: number;
+  /** All that was spent on issues, failed ones included, over `merged`. Null with no merge, or an unknown cost. */
+  costPerMergedUsd: number | null;
+  /** Of Drover's pull requests that were judged, those whose first judgement was approved and green. */
+  firstRound: { passed: number; judged: number; rate: number | null };
+  streaks: Streak[];
+}
+
+/** A repository's latest pull requests that were merged untouched, and of which nothing bad is known. */
+export interface Streak {
+  repository: string;
+  cleanMerges: number;
+  stillWatched: number;
+  readyToVouch: boolean;
+}
+
+export interface Ledger {
+  rows: LedgerRow[];
+  summary: LedgerSummary;
+}
+
+export const MERGES_TO_VOUCH = 10;
+
+/** Takes each subject's accounts oldest first. Runs and merges from before `since` are left out. */
+export function ledgerOf(accounts: Account[], since = 0): Ledger {
+  const subjects = [...groupBy(accounts, ({ repository, number }) => `${repository}#${number}`).values()];
+  const whole = subjects.map((lives) => lives.reduce(join));
+  const inRange = ({ date }: LedgerRow): boolean => Date.parse(date) >= since;
+  const allRows = whole.flatMap(rowsOf).sort((a, b) => a.date.localeCompare(b.date));
+  const rows = allRows.filter(inRange);
+  const fates = whole
+    .filter(({ kind }) => kind === 'issue')
+    .flatMap(({ repository, fates }) => fates.map((fate) => ({ ...fate, repository })))
+    .filter(({ at }) => at >= since)
+    .sort((a, b) => a.at - b.at);
+
+  const merged = fates.filter(({ how }) => how !== 'closed').length;
+  const onIssues = costOf(rows.filter(({ issue }) => issue !== null));
+  const priced = rows.filter(({ costUsd }) => costUsd !== null);
+  const firsts = firstJudgements(allRows).filter(inRange);
+  const passed = firsts.filter(({ ci, verdict }) => ci === 'green' && verdict === 'approved').length;
+  return {
+    rows,
+    summary: {
+      runs: rows.length,
+      costUsd: costOf(rows),
+      knownCostUsd: costOf(priced) ?? 0,
+      runsOfUnknownCost: rows.length - priced.length,
+      merged,
+      costPerMergedUsd: onIssues === null || merged === 0 ? null : onIssues / merged,
+      firstRound: { passed, judged: firsts.length, rate: firsts.length === 0 ? null : passed / firsts.length },
+      streaks: [...groupBy(fates, ({ repository }) => repository)].map(([name, own]) => streakOf(name, own)),
+    },
+  };
+}
+
+/** A subject that was reopened has a second workflow, which recalls only the end of the first one's record. */
+function join(older: Account, newer: Account): Account {
+  const latest = <Item>(items: Item[], key: (item: Item) => unknown): Item[] => [
+    ...new Map(items.map((item) => [key(item), item])).values(),
+  ];
+  // A long note is recalled cut short, with a mark at its end.
+  const isRecalled = (note: string): boolean => older.notes.some((old) => old.slice(0, 900) === note.slice(0, 900));
+  return {
+    ...newer,
+    runs: latest([...older.runs, ...newer.runs], ({ id }) => id),
+    fates: latest([...older.fates, ...newer.fates], ({ pull }) => pull),
+    notes: [...older.notes, ...newer.notes.filter((note) => !isRecalled(note))],
+  };
+}
+
+function rowsOf({ repository, kind, number, runs, fates, notes }: Account): LedgerRow[] {
+  return runs.map(({ usage, result, ...run }, index) => {
+    // A plan, or a try that pushed nothing, counts toward the pull request that came of it.
+    const next = runs.slice(index).find((later) => later.result.pullRequest !== undefined);
+    const pullRequest = kind === 'pr' ? number : (next?.result.pullRequest ?? null);
+    const fate = fates.find(({ pull }) => pull === pullRequest);
+    const aftermath = fate && fate.how !== 'closed' ? fate.aftermath : null;
+    return {
+      date: new Date(run.startedAt).toISOString(),
+      repository,
+      issue: kind === 'issue' ? number : null,
+      pullRequest,
+      run: run.id,
+      phase: run.kind,
+      attempt: run.attempt,
+      round: run.round,
+      model: usage.models.join(', ') || (run.runtime === 'command' ? run.runtime : run.model),
+      turns: run.turns,
+      inputTokens: usage.inputTokens,
+      outputTokens: usage.outputTokens,
+      costUsd: usage.costUsd,
+      durationMs: run.durationMs,
+      ending: run.ending,
+      actions: result.actions,
+      ci: result.ci ?? null,
+      verdict: result.verdict ?? null,
+      outcome: fate?.how ?? null,
+      lastComment: fate?.how === 'closed' ? fate.lastComment : null,
+      afterMerge: aftermath?.kind ?? null,
+      afterMergeBy: aftermath?.by ?? null,
+      notes,
+    };
+  });
+}
+
+function costOf(rows: LedgerRow[]): number | null {
+  return rows.reduce<number | null>((sum, { costUsd }) => (sum === null || costUsd === null ? null : sum + costUsd), 0);
+}
+
+function firstJudgements(rows: LedgerRow[]): LedgerRow[] {
+  const judged = rows.filter(({ issue, ci }) => issue !== null && ci !== null);
+  const byPull = groupBy(judged, ({ repository, pullRequest }) => `${repository}#${pullRequest}`);
+  return [...byPull.values()].flatMap((own) => own.slice(0, 1));
+}
+
+function streakOf(repository: string, fates: Fate[]): Streak {
+  const isClean = (fate: Fate): boolean =>
+    (fate.how === 'auto-merged' || fate.how === 'merged-as-is') && (fate.aftermath?.kind ?? 'none') === 'none';
+  const clean = fates.slice(fates.findLastIndex((fate) => !isClean(fate)) + 1);
+  return {
+    repository,
+    cleanMerges: clean.length,
+    stillWatched: clean.filter((fate) => fate.how !== 'closed' && fate.aftermath === null).length,
+    readyToVouch: clean.length >= MERGES_TO_VOUCH,
+  };
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
