@@ -38,7 +38,8 @@ export interface Settings {
   /** `allowHosts` may hold the word `npm`. */
   broker: Required<Pick<BrokerOptions, 'providers' | 'allowHosts' | 'registries' | 'mcpServers'>>;
   webhook: { secret: string | undefined; host: string; port: number };
-  console: { port: number; token: string | undefined };
+  /** `url` is where a proxy publishes it. */
+  console: { host: string; port: number; url: string | undefined; token: string | undefined };
   /** With no port, health and metrics are not served. */
   health: { host: string; port: number | undefined };
   tools: { searchPath: string; temporal: string | undefined; bwrap: string | undefined };
@@ -101,7 +102,9 @@ export function readSettings(env: Environment, cwd: string): Settings {
       port: source.get('DROVER_WEBHOOK_PORT', parse.port) ?? 8780,
     },
     console: {
+      host: source.get('DROVER_CONSOLE_HOST', parse.token) ?? '127.0.0.1',
       port: source.get('DROVER_CONSOLE_PORT', parse.port) ?? 8781,
+      url: source.get('DROVER_CONSOLE_URL', parse.url),
       token: source.get('DROVER_CONSOLE_TOKEN', parse.token),
     },
     health: {
