@@ -22,6 +22,15 @@ export interface ImageOptions {
   onProgress: (line: string) => void;
 }
 
+type Recipes = Omit<ImageOptions, 'onProgress'>;
+
+interface Recipe {
+  image: string;
+  dockerfile: string;
+  buildargs: Record<string, string>;
+  src: string[];
+}
+
 interface Progress {
   stream?: string;
   status?: string;
@@ -36,29 +45,50 @@ const LOG_LINES = 20;
 const underway = new Map<string, Promise<void>>();
 
 export async function ensureImage(docker: Dockerode, stack: string, options: ImageOptions): Promise<{ image: string }> {
+  const source = sourceOf(stack, options);
+  if ('ours' in source) return { image: await ensureOurs(docker, source.ours, options) };
+  const { named } = source;
+  await unlessPresent(docker, named, () => follow(docker, `Pulling ${named}`, docker.pull(named), options));
+  return { image: named };
+}
+
+/** Builds and pulls nothing. */
+export async function findImage(
+  docker: Dockerode,
+  stack: string,
+  options: Recipes,
+): Promise<{ image: string; present: boolean }> {
+  const source = sourceOf(stack, options);
+  const image = 'ours' in source ? (await recipeOf(source.ours, options)).image : source.named;
+  return { image, present: await isPresent(docker, image) };
+}
+
+function sourceOf(stack: string, options: Recipes): { named: string } | { ours: Stack } {
   const operators = new Map(Object.entries(options.images ?? {}));
   const named = operators.get(stack);
-  if (named) {
-    await unlessPresent(docker, named, () => follow(docker, `Pulling ${named}`, docker.pull(named), options));
-    return { image: named };
-  }
+  if (named) return { named };
   const ours = STACKS.find((known) => known === stack);
-  if (ours) return { image: await ensureOurs(docker, ours, options) };
+  if (ours) return { ours };
   const known = [...new Set([...STACKS, ...operators.keys()])].join(', ');
   throw new UserError(`The stack “${stack}” does not exist. This worker has: ${known}.`);
 }
 
-async function ensureOurs(docker: Dockerode, stack: Stack, options: ImageOptions): Promise<string> {
+async function recipeOf(stack: Stack, options: Recipes): Promise<Recipe> {
   const parent = PARENTS[stack];
-  const from = parent ? await ensureOurs(docker, parent, options) : options.baseImage;
+  const from = parent ? (await recipeOf(parent, options)).image : options.baseImage;
   const buildargs = { ...options.buildArgs, ...(from && { BASE_IMAGE: from }) };
   const dockerfile = `${stack}.Dockerfile`;
   const src = [dockerfile, ...(parent ? [] : [...(await filesIn('clis')), ...(await filesIn('skills'))])];
 
   const hash = createHash('sha256').update(JSON.stringify(Object.entries(buildargs).sort()));
   for (const file of src) hash.update(file).update(await readFile(join(CONTEXT, file)));
-  const image = `drover-${stack}:${hash.digest('hex').slice(0, 12)}`;
+  return { image: `drover-${stack}:${hash.digest('hex').slice(0, 12)}`, dockerfile, buildargs, src };
+}
 
+async function ensureOurs(docker: Dockerode, stack: Stack, options: ImageOptions): Promise<string> {
+  const parent = PARENTS[stack];
+  if (parent) await ensureOurs(docker, parent, options);
+  const { image, dockerfile, buildargs, src } = await recipeOf(stack, options);
   await unlessPresent(docker, image, async () => {
     const networkmode = options.buildNetwork ?? (await defaultNetwork(docker));
     const build = { t: image, dockerfile, buildargs, networkmode, forcerm: true };
@@ -84,16 +114,21 @@ async function filesIn(folder: string): Promise<string[]> {
 /** Runs that want the same image at once share one build. */
 function unlessPresent(docker: Dockerode, image: string, obtain: () => Promise<void>): Promise<void> {
   const ensure = async (): Promise<void> => {
-    try {
-      await docker.getImage(image).inspect();
-    } catch (error) {
-      if ((error as { statusCode?: number }).statusCode !== 404) throw error;
-      await obtain();
-    }
+    if (!(await isPresent(docker, image))) await obtain();
   };
   const pending = underway.get(image) ?? ensure().finally(() => underway.delete(image));
   underway.set(image, pending);
   return pending;
+}
+
+async function isPresent(docker: Dockerode, image: string): Promise<boolean> {
+  try {
+    await docker.getImage(image).inspect();
+    return true;
+  } catch (error) {
+    if ((error as { statusCode?: number }).statusCode !== 404) throw error;
+    return false;
+  }
 }
 
 /** Docker answers 200 and reports a failure inside the stream. */
