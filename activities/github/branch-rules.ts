@@ -22,7 +22,29 @@ export class BranchRules {
   }
 }
 
-async function readRules({ octokit, at }: Api, branch: string): Promise<Rules> {
+export interface ClassicRule {
+  requiredApprovingReviewCount: number | null;
+  requiresCodeOwnerReviews: boolean;
+  requiresConversationResolution: boolean;
+  requiresLinearHistory: boolean;
+  requiresSignatures: boolean;
+}
+
+const CLASSIC_RULE = `query ($owner: String!, $repo: String!, $ref: String!) {
+  repository(owner: $owner, name: $repo) { ref(qualifiedName: $ref) { refUpdateRule {
+    requiredApprovingReviewCount requiresCodeOwnerReviews requiresConversationResolution requiresLinearHistory requiresSignatures
+  } } }
+}`;
+
+/** REST shows classic protection, but for its checks, only to an admin. Null where there is none, or it is hidden. */
+export async function readClassicRule({ octokit, at }: Api, branch: string): Promise<ClassicRule | null> {
+  type Reply = { repository: { ref: { refUpdateRule: ClassicRule | null } | null } };
+  const reply = await unless([403], octokit.graphql<Reply>(CLASSIC_RULE, { ...at, ref: `refs/heads/${branch}` }));
+  return reply?.repository.ref?.refUpdateRule ?? null;
+}
+
+async function readRules(api: Api, branch: string): Promise<Rules> {
+  const { octokit, at } = api;
   // A private repository on the free plan answers 403 here, which means that it has no rules.
   const [rules, classic] = await Promise.all([
     unless(
@@ -44,6 +66,6 @@ async function readRules({ octokit, at }: Api, branch: string): Promise<Rules> {
     ],
     signedCommits:
       rules?.some(({ type }) => type === 'required_signatures') === true ||
-      protection?.required_signatures?.enabled === true,
+      (protection?.enabled === true && (await readClassicRule(api, branch))?.requiresSignatures === true),
   };
 }

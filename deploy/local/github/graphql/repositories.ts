@@ -1,11 +1,12 @@
 import { demand } from '../behaviour/access.js';
 import { labelNamed } from '../behaviour/issues.js';
+import { rulesOn } from '../behaviour/rules.js';
 import { commitAt, resolveCommit } from '../git/history.js';
 import { readPath } from '../git/objects.js';
 import { found } from '../refusal.js';
 import type { Caller } from '../state/accounts.js';
 import type { Issue } from '../state/issues.js';
-import { fullName, htmlUrl, type Repository } from '../state/repository.js';
+import { branchOf, fullName, htmlUrl, type Repository } from '../state/repository.js';
 import { connection, type Node } from './connection.js';
 import { stateOf, subjectNode } from './issues.js';
 
@@ -34,7 +35,16 @@ export function commitNode(repository: Repository, sha: string): Node {
 export function refNode(repository: Repository, name: string): Node | null {
   const ref = [name, `refs/heads/${name}`, `refs/tags/${name}`].find((each) => repository.refs.has(each));
   const [, prefix, short] = /^(refs\/[^/]+\/)(.+)$/.exec(ref ?? '') ?? [];
-  return ref ? { prefix, name: short, target: commitNode(repository, found(repository.refs.get(ref))) } : null;
+  if (!ref) return null;
+  const classic = rulesOn(repository, branchOf(ref)).find(({ source }) => source === 'classic');
+  const refUpdateRule = classic && {
+    requiredApprovingReviewCount: classic.requiredApprovals,
+    requiresCodeOwnerReviews: false,
+    requiresConversationResolution: classic.requireResolvedThreads ?? false,
+    requiresLinearHistory: false,
+    requiresSignatures: classic.requiredSignatures ?? false,
+  };
+  return { prefix, name: short, target: commitNode(repository, found(repository.refs.get(ref))), refUpdateRule };
 }
 
 async function objectNode(repository: Repository, expression: string): Promise<Node | null> {

@@ -76,7 +76,14 @@ export const SCHEMA = `
     ): PullRequestConnection!
   }
 
-  type Ref { name: String!, prefix: String!, target: GitObject }
+  type Ref { name: String!, prefix: String!, target: GitObject, refUpdateRule: RefUpdateRule }
+  type RefUpdateRule {
+    requiredApprovingReviewCount: Int
+    requiresCodeOwnerReviews: Boolean!
+    requiresConversationResolution: Boolean!
+    requiresLinearHistory: Boolean!
+    requiresSignatures: Boolean!
+  }
   interface GitObject { oid: GitObjectID! }
   type Blob implements GitObject { oid: GitObjectID!, text: String, byteSize: Int!, isBinary: Boolean, isTruncated: Boolean! }
   type Tree implements GitObject { oid: GitObjectID! }
