@@ -30,6 +30,9 @@ const ROUTES = new Map<string, Route>([
   ['repository', ({ action }, repo) => (isOneOf(action, 'renamed', 'transferred') ? [wakeRepository(repo)] : [])],
 ]);
 
+/** What a webhook should subscribe to. An App gets the events of its installations unasked. */
+export const EVENTS = [...ROUTES.keys()];
+
 /** Throws a ZodError if an event that Drover listens to does not have GitHub's shape. */
 export function reduce(event: string, body: unknown, delivery: string): Waking[] {
   if (event === 'installation' || event === 'installation_repositories') return onInstall(payloadSchema.parse(body));

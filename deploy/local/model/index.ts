@@ -39,6 +39,8 @@ export async function startScriptedModel(options: { apiKey: string; script?: Scr
   const { apiKey, script = defaultScript } = options;
   const calls: ModelCall[] = [];
   const intercepts = new Intercepts();
+  const hasKey = ({ headers }: IncomingMessage): boolean =>
+    headers['x-api-key'] === apiKey || headers.authorization === `Bearer ${apiKey}`;
 
   async function answer(
     request: IncomingMessage,
@@ -56,7 +58,7 @@ export async function startScriptedModel(options: { apiKey: string; script?: Scr
     const call = { path, model, tools, prompt, toolResults, headers, phase, round, number };
     calls.push(call);
 
-    if (headers['x-api-key'] !== apiKey && headers.authorization !== `Bearer ${apiKey}`) {
+    if (!hasKey(request)) {
       fail(401, 'The API key is not valid.');
       return;
     }
@@ -76,6 +78,11 @@ export async function startScriptedModel(options: { apiKey: string; script?: Scr
 
   const server = createServer((request, response) => {
     const [path = ''] = (request.url ?? '').split('?');
+    if (request.method === 'GET' && path === '/v1/models') {
+      if (hasKey(request)) send(response, 200, { data: [] });
+      else send(response, 401, anthropicMessages.error(401, 'The API key is not valid.'));
+      return;
+    }
     const protocol = request.method === 'POST' ? PROTOCOLS.get(path) : undefined;
     if (!protocol) {
       send(response, 404, anthropicMessages.error(404, 'There is no such route.'));
