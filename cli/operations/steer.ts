@@ -27,9 +27,9 @@ export type Steered<Seen = SubjectStatus> =
 const PATIENCE = 20 * SECOND;
 const LOOK_EVERY_MS = 200;
 /** The workflow ignores a longer one. */
-const LONGEST_REASON = 4000;
-const STOPPED: Status['step'][] = ['idle', 'cancelled', 'merged'];
-const RETRIABLE: Status['step'][] = ['failed', 'cancelled', 'needs-human', 'held', 'unverified'];
+export const LONGEST_REASON = 4000;
+export const STOPPED: Status['step'][] = ['idle', 'cancelled', 'merged'];
+export const RETRIABLE: Status['step'][] = ['failed', 'cancelled', 'needs-human', 'held', 'unverified'];
 
 export async function cancel(operator: Operator, target: SubjectTarget): Promise<Steered> {
   const { send, read } = await reach(operator, target);
