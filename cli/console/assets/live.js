@@ -11,6 +11,8 @@ history.replaceState(null, '', address);
 const sent = new Map([...document.querySelectorAll('main > [id]')].map((part) => [part.id, part.outerHTML]));
 
 for (const log of document.querySelectorAll('[data-live] .transcript')) log.scrollTop = log.scrollHeight;
+// An answer can take some seconds, and a second click would only be refused.
+document.addEventListener('submit', ({ target }) => (target.inert = true));
 setTimeout(tick, EVERY_MS);
 
 async function tick() {
@@ -26,7 +28,9 @@ async function refresh() {
   const reply = await fetch(address, { signal: AbortSignal.timeout(30_000) });
   if (!reply.ok) return false;
   const fresh = new DOMParser().parseFromString(await reply.text(), 'text/html').querySelector('main');
-  for (const part of [...fresh.children]) {
+  const parts = [...fresh.children];
+  if (parts.map(({ id }) => id).join() !== [...sent.keys()].join()) location.replace(address);
+  for (const part of parts.filter(({ id }) => sent.has(id))) {
     if (sent.get(part.id) === part.outerHTML) continue;
     sent.set(part.id, part.outerHTML);
     swap(document.getElementById(part.id), part);

@@ -2,12 +2,24 @@ import { type Html, html, type Part } from '../html.js';
 
 export interface Page {
   title: string;
-  /** With `live`, the browser asks for the page again every few seconds and swaps in the parts that changed. */
+  /** The browser asks for a live page again and again, and swaps in what changed. Each part of its body has an id. */
   live?: boolean;
   body: Part;
 }
 
-export function layout({ title, live, body }: Page, navigation: Part = null, notice: Part = null): Html {
+interface Visit {
+  path: string;
+  /** A signal was sent, and its effect has not been seen. */
+  unconfirmed: boolean;
+}
+
+const SECTIONS = { '/': 'Repositories', '/ledger': 'Ledger' };
+
+/** `visit` is null until the visitor has signed in. */
+export function layout({ title, live, body }: Page, visit: Visit | null): Html {
+  const sections = Object.entries(visit ? SECTIONS : {}).map(
+    ([path, name]) => html`<a href="${path}" aria-current="${String(path === visit?.path)}">${name}</a>`,
+  );
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -21,10 +33,15 @@ export function layout({ title, live, body }: Page, navigation: Part = null, not
       <body>
         <header>
           <a class="brand" href="/"><img src="/assets/icon.svg" alt="" />Drover</a>
-          <nav>${navigation}</nav>
+          <nav class="choices">${sections}</nav>
         </header>
-        <p id="stale" class="banner bad" role="alert" hidden>This page is out of date. Trying again…</p>
-        ${notice && html`<p class="banner" role="status">${notice}</p>`}
+        <p id="stale" class="callout bad" role="alert" hidden>This page is out of date. Trying again…</p>
+        ${
+          visit?.unconfirmed &&
+          html`<p class="callout warn" role="status">
+            Temporal has your request, and keeps it until a worker acts on it.
+          </p>`
+        }
         <main ${live && html`data-live`}>${body}</main>
       </body>
     </html>`;

@@ -7,9 +7,9 @@ export function signInPage(wrong: boolean): Html {
     <p class="muted">
       Open the address that Drover printed when it started, or enter <code>DROVER_CONSOLE_TOKEN</code>.
     </p>
-    ${wrong && html`<p class="bad" role="alert">That is not this console’s token.</p>`}
+    ${wrong && html`<p class="callout bad" role="alert">That is not this console’s token.</p>`}
     <label>Token <input name="token" type="password" autocomplete="current-password" required autofocus /></label>
     <button class="primary">Sign in</button>
   </form>`;
-  return layout({ title: 'Sign in', body });
+  return layout({ title: 'Sign in', body }, null);
 }

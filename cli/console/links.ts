@@ -1,0 +1,32 @@
+// Addresses: the console's own, GitHub's, and those of Temporal's Web UI.
+import { locateTemporal } from '../services/temporal-client.js';
+import type { Settings } from '../settings/settings.js';
+
+interface Numbered {
+  repository: string;
+  number: number;
+}
+
+export const pathOf = {
+  repository: (repository: string): string => `/${repository}`,
+  subject: ({ repository, number }: Numbered): string => `/${repository}/${number}`,
+  packet: (subject: Numbered): string => `${pathOf.subject(subject)}/packet`,
+  run: (subject: Numbered, id: string): string => `${pathOf.subject(subject)}/runs/${id}`,
+  ledger: (repository: string): string => `/ledger?repository=${repository}`,
+};
+
+export interface Links {
+  github(path: string): string;
+  /** Null unless the Web UI's address is known. */
+  temporal(workflowId: string): string | null;
+}
+
+export function linksOf(settings: Settings): Links {
+  const { protocol, host } = new URL(settings.github.apiUrl);
+  const { uiUrl, namespace } = locateTemporal(settings);
+  return {
+    // Enterprise Server has its API under /api/v3, and the others on a host of its own.
+    github: (path) => `${protocol}//${host.replace(/^api\./, '')}/${path}`,
+    temporal: (workflowId) => (uiUrl ? `${uiUrl}/namespaces/${namespace}/workflows/${workflowId}` : null),
+  };
+}

@@ -1,0 +1,92 @@
+// What several pages show.
+import type { Status } from '../../../domain/status.js';
+import { usd } from '../../../domain/wording/markdown.js';
+import { type Html, html, outward, type Part } from '../html.js';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'quiet';
+
+const PHASE_TONES: Record<Status['phase'], Tone> = {
+  idle: 'quiet',
+  queued: 'quiet',
+  planning: 'busy',
+  executing: 'busy',
+  reviewing: 'busy',
+  'needs-human': 'warn',
+  failed: 'bad',
+  cancelled: 'quiet',
+  done: 'good',
+};
+
+export function pill(tone: Tone, text: string): Html {
+  return html`<span class="pill ${tone}">${text}</span>`;
+}
+
+export function phasePill(phase: Status['phase']): Html {
+  return pill(PHASE_TONES[phase], phase);
+}
+
+/** For a verdict, a CI result or a run's ending. What is not known to be good is never shown as good. */
+export function toneOf(result: string): Tone {
+  if (['approved', 'green', 'completed'].includes(result)) return 'good';
+  if (['pending', 'running'].includes(result)) return 'busy';
+  if (['changes', 'stopped', 'not-requested', 'timed-out'].includes(result)) return 'warn';
+  return 'bad';
+}
+
+export function resultPill(result: string | null | undefined): Part {
+  return result && pill(toneOf(result), result);
+}
+
+/** A button that posts `action` to a page. */
+export function button(path: string, action: string, label: string, look = ''): Html {
+  return html`<form method="post" action="${path}">
+    <button name="action" value="${action}" class="${look}">${label}</button>
+  </form>`;
+}
+
+export function elsewhere(links: Record<string, string | null | undefined>): Html {
+  const known = Object.entries(links).filter(([, url]) => url);
+  return html`<p class="links">${known.map(([label, url]) => outward(url, label))}</p>`;
+}
+
+export function figure(label: string, value: Part, note: Part = null): Html {
+  return html`<div>
+    <dt>${label}</dt>
+    <dd>${value} ${note && html`<small>${note}</small>`}</dd>
+  </div>`;
+}
+
+/** A heading that ends in `#` is over numbers. */
+export function table(headings: string[], rows: Part[][]): Html {
+  const looks = headings.map((heading) => (heading.endsWith('#') ? 'number' : ''));
+  const heads = headings.map((heading, at) => html`<th class="${looks[at]}">${heading.replace(/#$/, '')}</th>`);
+  const cells = (row: Part[]): Part => row.map((cell, at) => html`<td class="${looks[at]}">${cell}</td>`);
+  return html`<div class="scrolls">
+    <table>
+      <thead>
+        <tr>
+          ${heads}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows.map(
+          (row) =>
+            html`<tr>
+              ${cells(row)}
+            </tr>`,
+        )}
+      </tbody>
+    </table>
+  </div>`;
+}
+
+/** In UTC, as the daily caps and the log are. */
+export function when(at: number | string): Html {
+  const time = new Date(at).toISOString();
+  return html`<time datetime="${time}">${time.slice(0, 10)} ${time.slice(11, 16)}</time>`;
+}
+
+/** The subject's spend, which is an upper estimate while any run's cost is unknown. */
+export function spendOf({ spentUsd, runs }: Status): string {
+  return `${runs.some(({ usage }) => usage.costUsd === null) ? 'up to ' : ''}${usd(spentUsd)}`;
+}

@@ -1,0 +1,50 @@
+// The loop, the review and CI in a lane each, so that what ran at once stands side by side.
+import { SECOND } from '../../../domain/duration.js';
+import type { Status } from '../../../domain/status.js';
+import { runsOf } from '../../operations/runs.js';
+import { html, type Part } from '../html.js';
+import { table, type Tone, toneOf } from './parts.js';
+
+type Entry = Status['timeline'][number];
+
+const LANES: Entry['lane'][] = ['loop', 'review', 'ci'];
+const TOGETHER = 2 * SECOND;
+
+export function timeline(status: Status): Part {
+  const starts = runsOf(status)
+    .filter(({ kind }) => kind === 'review')
+    .map(({ startedAt, round }): Entry => ({ at: startedAt, lane: 'review', text: `Review, round ${round}: running` }));
+  const rows = inRows([...status.timeline, ...starts].sort((a, b) => a.at - b.at));
+  if (rows.length === 0) return html`<p class="muted">Nothing has happened yet.</p>`;
+
+  const times = rows.map(([first]) => new Date(first.at).toISOString());
+  const cells = rows.map((row, index) => {
+    const [time = '', before = ''] = [times[index], times[index - 1]];
+    const day = time.slice(0, 10);
+    return [
+      html`<time datetime="${time}"
+        >${time.slice(11, 19)} ${!before.startsWith(day) && html`<small>${day}</small>`}</time
+      >`,
+      ...LANES.map((lane) => event(row.find((entry) => entry.lane === lane))),
+    ];
+  });
+  return html`<div class="lanes">${table(['UTC', 'Drover', 'Review', 'CI'], cells)}</div>`;
+}
+
+function inRows(entries: Entry[]): [Entry, ...Entry[]][] {
+  const rows: [Entry, ...Entry[]][] = [];
+  for (const entry of entries) {
+    const row = rows.at(-1);
+    if (row && entry.at - row[0].at < TOGETHER && row.every(({ lane }) => lane !== entry.lane)) row.push(entry);
+    else rows.push([entry]);
+  }
+  return rows;
+}
+
+/** A review's or CI's entry ends in its result. */
+function event(entry: Entry | undefined): Part {
+  if (!entry) return null;
+  const [what, result] = entry.text.split(': ');
+  const tone: Tone = result ? toneOf(result) : 'quiet';
+  return html`<span class="event ${tone}">${what}${result && html`: <strong>${result}</strong>`}</span>`;
+}
