@@ -9,7 +9,9 @@ export const userRoutes = [
         ? new Refusal(401, 'Bad credentials')
         : new Refusal(403, 'Resource not accessible by integration');
     }
-    return ok({ ...profileJson(world, actor()), user_view_type: 'public' });
+    // Every person's token here is a classic one.
+    const headers = { 'x-oauth-scopes': 'repo, workflow' };
+    return { ...ok({ ...profileJson(world, actor()), user_view_type: 'public' }), headers };
   }),
 
   rootRoute('GET /users/:login', ({ world, caller, param }) => {

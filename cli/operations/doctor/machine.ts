@@ -1,0 +1,99 @@
+// Temporal, git, the sandbox and its images.
+import { existsSync } from 'node:fs';
+import type { Client } from '@temporalio/client';
+import { checkMcpServer } from '../../../activities/broker/broker.js';
+import { Git } from '../../../activities/git/git.js';
+import { findImage } from '../../../activities/sandbox/images.js';
+import { findTemporal } from '../../../deploy/embedded/tools.js';
+import { missingSearchAttributes } from '../../../workers/search-attributes.js';
+import { QUEUES } from '../../../workflows/messages.js';
+import { brokerAccess, createSandbox } from '../../services/clients.js';
+import { addressFile, connectTemporal, locateTemporal } from '../../services/temporal-client.js';
+import type { Settings } from '../../settings/settings.js';
+import { engineOf } from '../images/engine.js';
+import { attempt, type Finding, ok, warning } from './finding.js';
+
+type Progress = (line: string) => void;
+
+const TASKS = { workflow: 1, activity: 2 };
+
+export function checkTemporal(settings: Settings, onProgress: Progress): Promise<Finding[]> {
+  const { temporal, tools, cacheDir, dataDir } = settings;
+  const fix = 'Set TEMPORAL_ADDRESS to a server that is running, or leave it out to use the embedded one.';
+  return attempt('Temporal', fix, async () => {
+    const embedded = existsSync(addressFile(dataDir)) && !temporal.connection.address;
+    // A killed `drover start` leaves its address behind.
+    const running = embedded ? await connectTemporal(settings).catch(() => null) : null;
+    const client = temporal.connection.address ? await connectTemporal(settings) : running;
+    if (client) return checkServer(client, settings).finally(() => client.connection.close());
+    const program = await findTemporal({ setting: tools.temporal, searchPath: tools.searchPath, cacheDir, onProgress });
+    return [ok('Temporal', `\`drover start\` will run the embedded server, ${program}.`)];
+  });
+}
+
+async function checkServer(client: Client, settings: Settings): Promise<Finding[]> {
+  const { namespace, connection } = locateTemporal(settings);
+  const isPolled = async (name: string, taskQueueType: number): Promise<boolean> =>
+    (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType })).pollers.length >
+    0;
+  const [missing, decides, runs] = await Promise.all([
+    missingSearchAttributes(client),
+    isPolled(QUEUES.shared, TASKS.workflow),
+    isPolled(QUEUES.claims, TASKS.activity),
+  ]);
+  const findings = [ok('Temporal', `It answers at ${connection.address ?? ''}, with the namespace ${namespace}.`)];
+  if (missing.length > 0) {
+    const fix = 'A worker adds them when it starts, or prints the command that does.';
+    findings.push(warning('Temporal', `The namespace lacks the search attributes ${missing.join(', ')}.`, fix));
+  }
+  const idle = [...(decides ? [] : ['makes decisions']), ...(runs ? [] : ['runs agents'])];
+  findings.push(
+    idle.length === 0
+      ? ok('Workers', 'Workers have asked for work in the last few minutes.')
+      : warning('Workers', `No worker ${idle.join(' or ')}.`, 'Run `drover start` or `drover worker`.'),
+  );
+  return findings;
+}
+
+export function checkGit({ machine }: Settings): Promise<Finding[]> {
+  return attempt('Git', 'Install git, and put it on the PATH.', async () => [
+    ok('Git', await new Git(machine.git).line(['version'])),
+  ]);
+}
+
+export function checkSandbox(settings: Settings, stacks: string[], onProgress: Progress): Promise<Finding[]> {
+  return attempt('Sandbox', 'Start Docker, or on Linux install bubblewrap. DROVER_SANDBOX chooses.', async () => {
+    const { kind } = await createSandbox(settings, onProgress);
+    if (kind === 'bubblewrap') {
+      return [
+        ok('Sandbox', 'bubblewrap works. Agents use this machine’s toolchain, with no image and no cap on memory.'),
+      ];
+    }
+    const engine = await engineOf(settings);
+    const checkImage = (stack: string): Promise<Finding[]> =>
+      attempt('Images', 'Choose another `stack` in the policy, or name an image for it in DROVER_IMAGES.', async () => {
+        const { image, present } = await findImage(engine, stack, settings.sandbox.images);
+        const absent = `${image} is not here yet, so the first ${stack} run waits for it.`;
+        return [
+          present
+            ? ok('Images', `${image} is here.`)
+            : warning('Images', absent, `Run \`drover images build ${stack}\`.`),
+        ];
+      });
+    return [ok('Sandbox', 'Docker answers.'), ...(await Promise.all(stacks.map(checkImage))).flat()];
+  });
+}
+
+/** What a sandbox is let out to. */
+export async function checkBroker(settings: Settings): Promise<Finding[]> {
+  const hosts = attempt('Allowed hosts', 'List the hosts in DROVER_ALLOW_HOSTS, or write `none`.', async () => [
+    ok('Allowed hosts', (await brokerAccess(settings)).allowHosts.join(', ') || 'None.'),
+  ]);
+  const servers = Object.entries(settings.broker.mcpServers).map(([name, server]) =>
+    attempt('MCP', `Mend or remove DROVER_MCP_${name.toUpperCase().replaceAll('-', '_')}_URL.`, async () => {
+      await checkMcpServer({ ...server, name });
+      return [ok('MCP', `The server “${name}” answers.`)];
+    }),
+  );
+  return (await Promise.all([hosts, ...servers])).flat();
+}
