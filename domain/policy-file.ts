@@ -1,5 +1,6 @@
-import { type Document, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type { z } from 'zod';
+// Reads a policy as people write it. A mistake names the file, the line and the fix.
+import { type Document, isMap, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
+import { z } from 'zod';
 import { type Policy, policySchema } from './policy.js';
 
 export const POLICY_PATHS = ['.github/drover.yml', '.github/drover.yaml'] as const;
@@ -19,64 +20,158 @@ export interface PolicyReading {
   problem: string | null;
 }
 
+interface Mistake {
+  offset: number;
+  message: string;
+}
+
+type Shape = z.core.JSONSchema.JSONSchema;
+
 export function readPolicy(files: PolicyFile[]): PolicyReading {
-  const [file = { path: POLICY_PATHS[0], text: '' }, second] = files;
-  if (second) return mistaken(`Both ${file.path} and ${second.path} exist. Keep one.`);
-  if (file.text === null || file.text.includes('\0')) return mistaken(`${file.path} is not UTF-8. Save it as UTF-8.`);
-  if (file.text.length > MAX_LENGTH) return mistaken(`${file.path} is larger than 64 KiB.`);
+  const [{ path, text } = { path: POLICY_PATHS[0], text: '' }, second] = files;
+  if (second) return mistaken(`Both ${path} and ${second.path} exist. Keep one.`);
+  if (text === null || text.includes('\0')) return mistaken(`${path} is not UTF-8. Save it as UTF-8.`);
+  if (text.length > MAX_LENGTH) return mistaken(`${path} is larger than 64 KiB. Move long commands into scripts.`);
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(file.text, { lineCounter, prettyErrors: false, merge: true });
-  const at = (offset: number): string => `${file.path} line ${lineCounter.linePos(offset).line}`;
-  const [syntax] = document.errors;
-  if (syntax) return mistaken(`${at(syntax.pos[0])}: ${syntax.message}`);
-
-  let value: unknown;
-  try {
-    value = withoutEmptyKeys(document).toJS() ?? {};
-  } catch (error) {
-    return mistaken(`${file.path}: ${(error as Error).message}. Put quotes around a pattern that starts with *.`);
-  }
-  const parsed = policySchema.safeParse(value);
-  if (parsed.success) return { policy: parsed.data, problem: null };
-  const mistakes = parsed.error.issues.flatMap(explain).slice(0, MAX_MISTAKES);
-  return mistaken(
-    mistakes
-      .map(({ path, message }) => `${at(offsetOf(document, path))}: ${path.join('.') || 'the file'}: ${message}`)
-      .join('\n'),
-  );
+  const result = parse(parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' }));
+  if (!Array.isArray(result)) return { policy: result, problem: null };
+  const shown = result.sort((a, b) => a.offset - b.offset).slice(0, MAX_MISTAKES);
+  return mistaken(shown.map((it) => `${path} line ${lineCounter.linePos(it.offset).line}: ${it.message}`).join('\n'));
 }
 
 function mistaken(problem: string): PolicyReading {
   return { policy: policySchema.parse({}), problem };
 }
 
-/** A known section whose lines are all commented out is as good as absent. */
-function withoutEmptyKeys(document: Document): Document {
-  const known = new Set([...Object.keys(policySchema.shape), ...Object.keys(policySchema.parse({}).agents)]);
-  visit(document, {
-    Pair: (_, { key, value }) =>
-      isScalar(key) && known.has(String(key.value)) && isScalar(value) && value.source === '' && value.value === null
-        ? visit.REMOVE
-        : undefined,
-  });
-  return document;
+function parse(document: Document): Policy | Mistake[] {
+  // One slip of syntax causes many errors, of which only the first is true.
+  const [slip] = [...document.errors, ...document.warnings];
+  if (slip) return [{ offset: slip.pos[0], message: explainSyntax(slip) }];
+  const misread = findMisreadings(document);
+  if (misread.length > 0) return misread;
+
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    return [{ offset: 0, message: `${(error as Error).message}. Write the values out.` }];
+  }
+  const parsed = policySchema.safeParse(withoutEmptyKeys(value, []), { error: explainValue });
+  if (parsed.success) return parsed.data;
+  return parsed.error.issues.flatMap(explainKeys).map(({ path, message }) => ({
+    offset: offsetOf(document, path),
+    message: `${path.filter((step) => typeof step === 'string').join('.') || 'the file'}: ${message}`,
+  }));
 }
 
-function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
-  if (issue.code !== 'unrecognized_keys') return [issue];
-  const defaults = issue.path.reduce<unknown>(
-    (section, key) => (section as Record<PropertyKey, unknown> | null)?.[key],
-    policySchema.parse({}),
+const QUOTE = 'Put quotes around the value.';
+const LEADING_BANG = `YAML reserves a ! at the start of a value. ${QUOTE}`;
+
+function explainSyntax({ code, message }: YAMLError): string {
+  const fixes: Partial<Record<YAMLError['code'], string>> = {
+    TAB_AS_INDENT: 'this line is indented with a tab. Use spaces.',
+    DUPLICATE_KEY: 'this key is there twice. Join the two.',
+    MULTIPLE_DOCS: 'a second document begins here. Remove the ---.',
+    BAD_SCALAR_START: `YAML reserves the character that this value starts with. ${QUOTE}`,
+    TAG_RESOLVE_FAILED: LEADING_BANG,
+    BAD_DQ_ESCAPE: 'a backslash is special inside double quotes. Use single quotes.',
+  };
+  const usual = 'Check the indentation, and put quotes around a value that holds any of : # * & [ {';
+  return fixes[code] ?? `${message}. ${usual}`;
+}
+
+/** What YAML accepts, and takes for something that its writer did not mean. */
+function findMisreadings(document: Document): Mistake[] {
+  const found: Mistake[] = [];
+  const note = (node: { range?: number[] | null }, message: string): void =>
+    void found.push({ offset: node.range?.[0] ?? 0, message });
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) note(alias, `YAML reserves a * at the start of a value. ${QUOTE}`);
+    },
+    Scalar(_, scalar) {
+      const { source = '', type, tag } = scalar;
+      if (source.includes('\uFFFD')) note(scalar, 'this line is not UTF-8. Save the file as UTF-8.');
+      if (tag === '!') note(scalar, LEADING_BANG);
+      if (type !== 'PLAIN') return;
+      if (/^[“”‘’„]/.test(source)) note(scalar, 'these quotes are curly. Use straight ones.');
+      if (/^\u00a0|:\u00a0/.test(source)) note(scalar, 'this line holds a no-break space. Type its spaces again.');
+      if (/^-\w/.test(source) && typeof scalar.value === 'string') note(scalar, 'put a space after the dash.');
+    },
+    Pair(_, { key, value }) {
+      const patterns = isScalar(key) && ['protectedPaths', 'uncounted'].includes(String(key.value));
+      if (patterns && isScalar(value) && /,(?![^{]*\})/.test(value.source ?? '')) {
+        note(value, 'this would be one pattern with a comma in it. Put the list in [brackets].');
+      }
+    },
+  });
+  return found;
+}
+
+let rootShape: Shape | undefined;
+
+/** What the policy allows at a path, as JSON Schema. */
+function shapeAt(path: PropertyKey[]): Shape | undefined {
+  rootShape ??= z.toJSONSchema(policySchema, { io: 'input' });
+  return path.reduce<Shape | undefined>(
+    (shape, key) => shape?.properties?.[String(key)] as Shape | undefined,
+    rootShape,
   );
-  const message = `unknown key; the keys here are ${Object.keys(defaults ?? {}).join(', ')}`;
-  return issue.keys.map((key) => ({ path: [...issue.path, key], message }));
+}
+
+/** A known section or list whose lines are all commented out is as good as absent. */
+function withoutEmptyKeys(value: unknown, path: string[]): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || !shapeAt(path)) return value;
+  const holdsLines = (shape?: Shape): boolean =>
+    shape?.type === 'object' || shape?.type === 'array' || shape?.anyOf?.some(holdsLines) === true;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([key, inner]) => inner !== null || !holdsLines(shapeAt([...path, key])))
+      .map(([key, inner]) => [key, withoutEmptyKeys(inner, [...path, key])]),
+  );
+}
+
+/** Speaks where the schema has no message of its own. */
+function explainValue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === null) return 'this has no value. Give it one, or remove the line.';
+  switch (issue.code) {
+    case 'invalid_value':
+      return `expected one of ${issue.values.join(', ')}`;
+    case 'too_small':
+      return `expected ${issue.inclusive ? 'at least' : 'more than'} ${String(issue.minimum)}`;
+    case 'invalid_type':
+      return {
+        string: `expected text. ${QUOTE}`,
+        number: 'expected a number such as 3 or 2.5, with no unit, comma or quotes',
+        int: 'expected a whole number',
+        boolean: 'expected true or false, with no quotes',
+        array: 'expected a list, as [one, two] or as lines that begin with a dash',
+        object: 'expected indented lines of `key: value`, with a space after each colon',
+      }[issue.expected as string];
+    default:
+      return undefined;
+  }
+}
+
+function explainKeys(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
+  if (issue.code !== 'unrecognized_keys') return [issue];
+  const keysAt = (path: PropertyKey[]): string[] => Object.keys(shapeAt(path)?.properties ?? {});
+  const bare = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '');
+  const known = keysAt(issue.path);
+  return issue.keys.map((key) => {
+    const meant = known.find((other) => bare(other) === bare(key));
+    const section = known.find((other) => keysAt([...issue.path, other]).includes(key));
+    const usual = known.length > 0 ? `the keys here are ${known.join(', ')}` : 'remove it';
+    const fix = meant ? `write ${meant}` : section ? `indent it under ${section}` : usual;
+    return { path: [...issue.path, key], message: `unknown key; ${fix}` };
+  });
 }
 
 /** Where the deepest part of the path that the file has begins. */
 function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents;
-  let offset = 0;
+  let offset = document.contents?.range?.[0] ?? 0;
   for (const step of path) {
     const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
     const found: unknown = isSeq(node) ? node.items[Number(step)] : pair?.key;
