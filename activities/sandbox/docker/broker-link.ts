@@ -2,6 +2,7 @@
 import { performServerHandshake } from 'node:http2';
 import { connect } from 'node:net';
 import { addAbortSignal, Duplex, Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Container } from 'dockerode';
 import { AGENT_ID, INSIDE, MAX_BROKER_CONNECTIONS } from '../keeper.js';
@@ -37,6 +38,8 @@ async function serveRelay(container: Container, brokerSocket: string, abortSigna
     splice(stream, connect({ path: brokerSocket, allowHalfOpen: true }));
     if (!stream.closed && !stream.destroyed) stream.respond();
   });
-  await new Promise((resolve) => session.on('error', resolve).on('close', resolve));
-  stdio.destroy();
+  // A session does not notice that its connection was cut.
+  session.on('error', () => stdio.destroy()).on('close', () => stdio.destroy());
+  await finished(stdio, { writable: false }).catch(() => undefined);
+  session.destroy();
 }
