@@ -164,7 +164,8 @@ export function roundKey(feedback: string): string {
 
 /** Each piece of feedback starts one round, however that round ends. */
 export function takeUpFeedback(state: State): State {
-  return state.run ? state : state.feedback.reduce((next, { id }) => withFired(next, roundKey(id)), state);
+  const fresh = state.run ? [] : state.feedback.filter(({ id }) => !state.fired.includes(roundKey(id)));
+  return fresh.reduce((next, { id, nodeId }) => withFired(withEyes(next, [nodeId]), roundKey(id)), state);
 }
 
 export function nextRound(state: State, look: Look): State {

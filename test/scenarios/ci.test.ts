@@ -67,6 +67,7 @@ test('CI that a label starts gets the label afresh for each head', async ({ newR
   await pr.labelled('run-ci');
   await pr.failCheck();
   await pr.nextHead();
+  await repo.run('review-2');
   await pr.passCheck();
   await pr.approval();
 

@@ -3,7 +3,7 @@ import { hold, inTurn, like, requestChanges, scenarios } from '../support/scenar
 
 const test = scenarios().concurrent;
 
-test('the cap ends in one escalation, and a retry starts the rounds again', async ({ newRepo }) => {
+test('the cap ends in one escalation, and field case 4: a retry starts the rounds again', async ({ newRepo }) => {
   const review = inTurn(requestChanges, requestChanges, requestChanges);
   const repo = await newRepo({ ci: () => true, agents: { review } });
   const issue = await repo.writer.labelNewIssue();

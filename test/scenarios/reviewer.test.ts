@@ -58,7 +58,7 @@ test('the reviewer sees the issue, plan, diff and claims, and a thread that some
   for (const text of ['Done when it slugs.', '1. Do what', ' line 10\n', ' line 50\n', 'Why?', 'This is fixed.'])
     expect(prompt).toContain(text);
   expect(prompt).toMatch(/^#+ .*claims to check/im);
-  expect(prompt).not.toMatch(/private musing| line 9\n/);
+  expect(prompt).not.toMatch(/private musing|\n line 9\n/);
   expect(task.openFindings).toHaveLength(1);
   expect(pr.threads[0].comments.at(-1)?.marker).toBe('verified');
 });

@@ -23,6 +23,8 @@ export interface StackOptions {
   settings?: Record<string, string>;
   /** With a token: how many repositories the file's tests may ask for. */
   repositories?: number;
+  /** The person whose token stages the supervisor's drafts. */
+  reviewer?: 'maintainer' | 'writer';
   /** Repositories are private unless this is set. */
   public?: boolean;
 }
@@ -89,6 +91,7 @@ export async function startStack(options: StackOptions = {}) {
     DROVER_SANDBOX: sandbox,
     DROVER_DATA_DIR: join(folder, 'data'),
     DROVER_CACHE_DIR: TOOLS.cacheDir,
+    ...(options.reviewer && { DROVER_REVIEWER_TOKEN: tokens[options.reviewer] }),
     ...options.settings,
   };
   const worker = new Service('worker', env, folder);
