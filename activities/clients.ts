@@ -8,6 +8,7 @@ import type { Mirrors } from './git/mirror.js';
 import type { Access } from './github/access.js';
 import type { BranchRules } from './github/branch-rules.js';
 import type { GitHub } from './github/github.js';
+import type { HostCache } from './host-cache.js';
 import type { Sandbox } from './sandbox/sandbox.js';
 
 /** The operator's limits, which no repository's policy can raise. Null sets none. */
@@ -39,7 +40,8 @@ export interface HostClients extends Clients {
   dataDir: string;
   sandbox: Sandbox;
   mirrors: Mirrors;
-  broker: Pick<BrokerOptions, 'providers' | 'allowHosts' | 'registries'>;
+  cache: HostCache;
+  broker: Required<Pick<BrokerOptions, 'providers' | 'allowHosts' | 'registries' | 'mcpServers'>>;
   /** The credentials that Drover holds, to be recognised in a commit. */
   secrets: string[];
 }

@@ -1,6 +1,6 @@
 // Turns what a sandbox left behind into an outcome. All of it is outside input.
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { readActions } from '../domain/actions.js';
 import { isProtected, isUncounted } from '../domain/paths.js';
 import { anchorOf, type Commits, completeActions } from '../domain/proposal.js';
@@ -31,7 +31,7 @@ export async function collectRun(
   const cutOff = budgetSpent && (result.ending.kind === 'provider-error' || result.ending.kind === 'agent-failed');
   const proposed = await readProposed(clients, folder, lease, origin, cutOff ? { kind: 'budget' } : result.ending);
   const { basis, due, startedAt } = origin;
-  const { turns, deniedTools } = result;
+  const { turns, deniedTools, image, skills } = result;
   const raw: RunOutcome = {
     ...proposed,
     basis,
@@ -42,12 +42,22 @@ export async function collectRun(
     usage,
     chargedUsd,
     refusedHosts,
+    image: image ?? undefined,
+    skills,
   };
   const outcome = JSON.parse(JSON.stringify(raw), (_, value: unknown) =>
     typeof value === 'string' ? clients.redact(value) : value,
   ) as RunOutcome;
   await folder.save('outcome', outcome);
+  await dropBulk(folder);
   return outcome;
+}
+
+/** The history and the downloads are links into the cache, which could free no space while they stay. */
+async function dropBulk(folder: RunFolder): Promise<void> {
+  const inputs = (await readdir(folder.file('in'))).filter((file) => !/\.(json|md)$/.test(file));
+  const paths = [...inputs.map((file) => folder.file('in', file)), folder.file('out', RUN_FILES.cache)];
+  await Promise.all(paths.map((path) => rm(path, { force: true })));
 }
 
 type Proposed = Pick<RunOutcome, 'ending' | 'actions' | 'commits' | 'anchors'>;

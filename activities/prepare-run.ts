@@ -2,20 +2,25 @@
 import { writeFile } from 'node:fs/promises';
 import { answerSchema } from '../domain/actions.js';
 import type { Origin } from '../domain/look.js';
+import type { Policy } from '../domain/policy.js';
 import type { Lease } from '../domain/run-record.js';
-import { RUN_FILES, type RunPhase, type RunSpec } from '../domain/run-spec.js';
+import { type CheckoutSpec, RUN_FILES, type RunSpec } from '../domain/run-spec.js';
 import type { Finding } from '../domain/state.js';
-import { branchOf } from '../domain/subject.js';
+import { branchOf, workflowIdOf } from '../domain/subject.js';
 import { UserError } from '../domain/user-error.js';
 import { writeBrief } from './briefs/brief.js';
+import { checkMcpServer } from './broker/broker.js';
+import { type BuildFiles, buildFilesOf, chooseToolchain, type Toolchain } from './choose-toolchain.js';
 import type { HostClients } from './clients.js';
 import { gatherTask } from './gather-task.js';
 import { diffText } from './git/diff.js';
 import type { Committer, Mirror } from './git/mirror.js';
+import { packCheckout, type Source } from './pack-checkout.js';
 import { committerOf } from './push-change.js';
 import { REPRO_COMMAND } from './repro-command.js';
 import type { RunFolder } from './run-folder.js';
 import { headRefOf, readSituation, remoteOf, type Situation, type Whereabouts } from './situation.js';
+import { type Link, warmSetup } from './warm-setup.js';
 
 export interface RunRequest extends Whereabouts {
   lease: Lease;
@@ -49,74 +54,120 @@ export interface Checkout {
   diff: string | null;
 }
 
-export async function prepareRun(clients: HostClients, request: RunRequest, folder: RunFolder): Promise<void> {
+export async function prepareRun(
+  clients: HostClients,
+  request: RunRequest,
+  folder: RunFolder,
+  link: Link,
+): Promise<void> {
   const { lease, subject } = request;
   const situation = await readSituation(clients, request, 0);
-  const { repo, pull, policy, baseBranch } = situation;
+  const { repo, pull, policy } = situation;
   const current = situation.subject.open && pull?.open !== false && situation.subject.textHash === request.textHash;
   if (!current || situation.problem) throw new NotStarted({ kind: 'outdated' });
 
   const committer = await committerOf(clients, repo);
   const checkout = await findCheckout(clients, situation, request, committer);
   const { mirror, head, start, base } = checkout;
-  const phase: RunPhase = lease.kind === 'repro' ? 'plan' : lease.kind;
   // A branch left over from an earlier attempt is brought up to date as well.
-  const mergeBase = phase === 'execute' && (pull ? pull.conflicted : head !== null);
+  const mergeBase = lease.kind === 'execute' && (pull ? pull.conflicted : head !== null);
   const { task, context, due } = await gatherTask(clients, situation, request, checkout, mergeBase);
-  const { timeout, ...agent } = policy.agents[lease.kind === 'repro' ? 'respond' : lease.kind];
-  const spec: RunSpec = {
-    version: 1,
-    phase,
-    round: lease.round,
-    agent: {
-      ...agent,
-      budgetUsd: lease.budgetUsd,
-      ...(lease.kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND }),
-    },
-    timeoutMs: timeout,
-    setupTimeoutMs: 600_000,
-    stack: 'base',
-    checkout:
-      phase === 'review'
-        ? null
-        : {
-            branch: pull && !pull.fork ? pull.branch : branchOf(subject.number),
-            baseBranch,
-            mergeBase,
-            committer,
-            commitMessage: `Work on #${subject.number}, round ${lease.round}`,
-          },
-    // A planner only reads, so it does not wait for dependencies.
-    setup: lease.kind === 'plan' || lease.kind === 'review' ? [] : policy.setup,
-    verify: policy.verify,
-    answerSchema: answerSchema(phase),
-  };
+  const spec = specOf(situation, request, checkout, { mergeBase, committer });
+  const mcp = spec.agent.mcp ?? [];
+  await checkMcpServers(clients, mcp);
+
+  await folder.clearInputs();
+  const source = { repoId: repo.id, mirror, start, base };
+  if (spec.checkout) await packCheckout(clients.cache, source, folder.file('in'));
+  // A planner only reads, so it waits for neither a toolchain nor dependencies.
+  const builds = lease.kind !== 'plan' && lease.kind !== 'review';
+  const equipped = builds ? await equip(clients, link, folder, { ...source, spec, policy }) : spec;
 
   const put = (name: string, text: string): Promise<void> => writeFile(folder.file('in', name), text);
   const clean = (value: unknown): string =>
     JSON.stringify(value, (_, it: unknown) => (typeof it === 'string' ? clients.redact(it) : it), 2);
   await Promise.all([
-    put(RUN_FILES.spec, JSON.stringify(spec)),
+    put(RUN_FILES.spec, JSON.stringify(equipped)),
     put(RUN_FILES.task, clean(task)),
     put(RUN_FILES.prompt, clients.redact(await writeBrief(task))),
-    spec.checkout &&
-      mirror.writeBundle(folder.file('in', RUN_FILES.checkout), {
-        'refs/drover/head': start,
-        'refs/drover/base': base,
-      }),
   ]);
   await folder.save('origin', {
     repoId: repo.id,
+    workflowId: workflowIdOf(subject),
     startedAt: Date.now(),
     basis: { head, textHash: request.textHash },
     due,
-    context: { ...context, phase },
+    context: { ...context, phase: spec.phase },
     start,
     base,
     mergeBase,
     ownsBranch: subject.kind === 'issue',
     gates: policy.gates,
+    mcp,
   });
+}
+
+function specOf(
+  { pull, policy, baseBranch }: Situation,
+  { lease, subject }: RunRequest,
+  { head, start, base }: Checkout,
+  how: Pick<CheckoutSpec, 'mergeBase' | 'committer'>,
+): RunSpec {
+  const { kind, round, budgetUsd } = lease;
+  const phase = kind === 'repro' ? 'plan' : kind;
+  const { timeout, ...agent } = policy.agents[kind === 'repro' ? 'respond' : kind];
+  const checkout: CheckoutSpec = {
+    ...how,
+    branch: pull && !pull.fork ? pull.branch : branchOf(subject.number),
+    baseBranch,
+    unverified: start !== (head ?? base),
+    commitMessage: `Work on #${subject.number}, round ${round}`,
+  };
+  return {
+    version: 1,
+    phase,
+    round,
+    agent: { ...agent, budgetUsd, ...(kind === 'repro' && { runtime: 'command', command: REPRO_COMMAND, mcp: [] }) },
+    timeoutMs: timeout,
+    setupTimeoutMs: policy.setupTimeout,
+    // The agent itself may need the image that the policy names, in every phase.
+    stack: policy.stack === 'auto' ? 'base' : policy.stack,
+    checkout: phase === 'review' ? null : checkout,
+    setup: [],
+    verify: policy.verify,
+    answerSchema: answerSchema(phase),
+  };
+}
+
+/** Gives a spec its stack and `setup`, and the run the base branch's downloads. */
+async function equip(
+  clients: HostClients,
+  link: Link,
+  folder: RunFolder,
+  { spec, policy, ...source }: Source & { spec: RunSpec; policy: Policy },
+): Promise<RunSpec> {
+  const { mirror, start, base } = source;
+  const read = async (commit: string): Promise<[BuildFiles, Toolchain]> => {
+    const files = await buildFilesOf(mirror, commit);
+    return [files, await chooseToolchain(mirror, files, policy, clients.broker.registries)];
+  };
+  const [files, onBase] = await read(base);
+  const toolchain = start === base ? onBase : (await read(start))[1];
+  const passesOnBase = await warmSetup(clients, link, folder, { ...source, files, spec: { ...spec, ...onBase } });
+  const mendsSetup = passesOnBase && start !== base && spec.phase === 'execute';
+  return { ...spec, ...toolchain, checkout: spec.checkout && { ...spec.checkout, mendsSetup } };
+}
+
+/** Before any money is spent. */
+async function checkMcpServers({ broker }: HostClients, names: string[]): Promise<void> {
+  const servers = new Map(Object.entries(broker.mcpServers));
+  const checks = names.map(async (name) => {
+    const server = servers.get(name);
+    if (server) return checkMcpServer({ ...server, name });
+    const setting = `DROVER_MCP_${name.toUpperCase().replaceAll('-', '_')}_URL`;
+    throw new UserError(`The policy names the MCP server “${name}”, which the operator has not set in ${setting}.`);
+  });
+  await Promise.all(checks);
 }
 
 async function findCheckout(

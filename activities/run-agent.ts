@@ -2,11 +2,12 @@ import { cancellationSignal } from '@temporalio/activity';
 import type { RunOutcome } from '../domain/rules/run-outcome.js';
 import type { Lease } from '../domain/run-record.js';
 import { workflowIdOf } from '../domain/subject.js';
-import { openBroker } from './broker/broker.js';
+import { type Broker, openBroker } from './broker/broker.js';
 import type { HostClients } from './clients.js';
 import { collectRun } from './collect-run.js';
 import { NotStarted, prepareRun, type RunRequest } from './prepare-run.js';
 import { METER_FILE, RunFolder } from './run-folder.js';
+import type { Link } from './warm-setup.js';
 
 export type RunReply = RunOutcome | { notStarted: NotStarted['why'] };
 
@@ -18,29 +19,23 @@ export async function runAgent(clients: HostClients, request: RunRequest): Promi
   if (saved) return saved;
 
   await folder.create();
-  const broker = await openBroker({
-    ...clients.broker,
-    ...(lease.kind === 'review' && { allowHosts: [], registries: {} }),
-    ...(lease.kind === 'repro' && { providers: {} }),
-    budgetUsd: lease.budgetUsd,
-    meterFile: folder.file(METER_FILE),
-  });
+  const broker = await brokerFor(clients, lease, folder);
+  const link: Link = {
+    labels: {
+      repository: subject.repo.name,
+      issue: String(subject.number),
+      phase: lease.kind,
+      round: String(lease.round),
+      workflow: workflowIdOf(subject),
+    },
+    brokerSocket: broker.socket,
+    detach: AbortSignal.any([cancellationSignal(), broker.displaced]),
+    redact: clients.redact,
+  };
   try {
+    const prepare = (): Promise<void> => prepareRun(clients, request, folder, link);
     const result = await clients.sandbox
-      .run({
-        name: lease.id,
-        folder: folder.path,
-        labels: {
-          repository: subject.repo.name,
-          issue: String(subject.number),
-          phase: lease.kind,
-          round: String(lease.round),
-          workflow: workflowIdOf(subject),
-        },
-        brokerSocket: broker.socket,
-        prepare: () => prepareRun(clients, request, folder),
-        detach: cancellationSignal(),
-      })
+      .run({ ...link, name: folder.name, folder: folder.path, prepare })
       .finally(() => broker.close());
     return (await collectRun(clients, folder, lease, result)) ?? { notStarted: { kind: 'outdated' } };
   } catch (error) {
@@ -49,11 +44,25 @@ export async function runAgent(clients: HostClients, request: RunRequest): Promi
   }
 }
 
+function brokerFor(clients: HostClients, { kind, budgetUsd }: Lease, folder: RunFolder): Promise<Broker> {
+  return openBroker({
+    ...clients.broker,
+    ...(kind === 'review' && { allowHosts: [], registries: {} }),
+    ...(kind === 'repro' && { providers: {} }),
+    // The policy is read when the run is prepared, which is later, or was in another worker.
+    grantsMcp: async (name) => (await folder.load('origin'))?.mcp.includes(name) ?? false,
+    budgetUsd,
+    meterFile: folder.file(METER_FILE),
+    signal: cancellationSignal(),
+  });
+}
+
 /** Ends a run and reports what it spent and made. Null if it never started. */
 export async function stopRun(clients: HostClients, lease: Lease): Promise<RunOutcome | null> {
+  const { sandbox, redact } = clients;
   const folder = new RunFolder(clients.dataDir, lease.id);
   await folder.create();
-  await clients.sandbox.stop({ name: lease.id, folder: folder.path });
+  await Promise.all([folder, folder.warmUp].map(({ name, path }) => sandbox.stop({ name, folder: path, redact })));
   return (
     (await folder.load('outcome')) ??
     collectRun(clients, folder, lease, { ending: { kind: 'stopped' }, turns: null, deniedTools: [] })

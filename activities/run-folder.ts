@@ -1,6 +1,6 @@
 // A run's folder on its host. The sandbox fills `out/`; everything beside `in/` and `out/` is the worker's alone.
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ActionContext } from '../domain/actions.js';
 import type { Policy } from '../domain/policy.js';
@@ -10,6 +10,7 @@ import type { RunOutcome } from '../domain/rules/run-outcome.js';
 /** What a run was started from, kept so that any later try can make sense of its result. */
 export interface RunOrigin extends Pick<Proposal, 'basis' | 'due'> {
   repoId: number;
+  workflowId: string;
   startedAt: number;
   context: ActionContext;
   /** The commit that the checkout began at: the head, with any kept work on top. */
@@ -19,6 +20,8 @@ export interface RunOrigin extends Pick<Proposal, 'basis' | 'due'> {
   /** Whether the whole branch is Drover's work, or only what this run adds. */
   ownsBranch: boolean;
   gates: Policy['gates'];
+  /** The MCP servers that the broker fronts for it. */
+  mcp: string[];
 }
 
 interface Records {
@@ -27,10 +30,15 @@ interface Records {
 }
 
 export class RunFolder {
-  readonly path: string;
+  constructor(
+    private readonly dataDir: string,
+    readonly name: string,
+    readonly path = join(dataDir, 'runs', name),
+  ) {}
 
-  constructor(dataDir: string, runId: string) {
-    this.path = join(dataDir, 'runs', runId);
+  /** The sandbox that may go before this run, to fill the cache of `setup`. */
+  get warmUp(): RunFolder {
+    return new RunFolder(this.dataDir, `${this.name}-warm-up`, this.file('warm-up'));
   }
 
   file(...names: string[]): string {
@@ -39,6 +47,12 @@ export class RunFolder {
 
   async create(): Promise<void> {
     await mkdir(this.file('in'), { recursive: true });
+  }
+
+  /** An earlier try may have left some. */
+  async clearInputs(): Promise<void> {
+    await rm(this.file('in'), { recursive: true, force: true });
+    await this.create();
   }
 
   async text(...names: string[]): Promise<string | null> {

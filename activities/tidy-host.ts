@@ -1,27 +1,43 @@
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DAY } from '../domain/duration.js';
 import type { HostClients } from './clients.js';
 import { isRunning } from './coordinate.js';
-import { PATCH_FILE } from './run-folder.js';
+import { PATCH_FILE, RunFolder } from './run-folder.js';
+import { unlessMissing } from './sandbox/missing.js';
 
 const KEEP_FOR = 7 * DAY;
+/** A packet, or work that was cut short, may wait for longer than a transcript is kept. */
+const WHILE_OPEN = [PATCH_FILE, 'outcome.json', 'origin.json'];
 
 /** Stops the runs that no workflow will come back for, and prunes what old runs left. */
-export async function tidyHost({ sandbox, temporal, dataDir, log }: HostClients): Promise<void> {
+export async function tidyHost(clients: HostClients): Promise<void> {
+  const { sandbox, temporal, dataDir, cache, log, redact } = clients;
   for (const run of await sandbox.list()) {
     const { workflow } = run.labels;
     if (!workflow || (await isRunning(temporal, workflow))) continue;
     log.info({ run: run.name }, 'Stopping a run whose workflow has ended');
-    await sandbox.stop(run);
+    await sandbox.stop({ ...run, redact });
   }
 
-  const runs = join(dataDir, 'runs');
-  for (const name of await readdir(runs)) {
-    const folder = join(runs, name);
-    if (Date.now() - (await stat(folder)).mtimeMs < KEEP_FOR) continue;
-    // A packet may wait for longer than a transcript is kept, and it still needs its patch.
-    const old = (await readdir(folder)).filter((file) => file !== PATCH_FILE && file !== 'outcome.json');
-    await Promise.all(old.map((file) => rm(join(folder, file), { recursive: true, force: true })));
+  for (const name of (await unlessMissing(readdir(join(dataDir, 'runs')))) ?? []) {
+    const folder = new RunFolder(dataDir, name);
+    // Another worker of this host may be tidying too.
+    const found = await unlessMissing(stat(folder.path));
+    if (found?.isDirectory() && Date.now() - found.mtimeMs > KEEP_FOR) await unlessMissing(prune(clients, folder));
   }
+  await cache.trim();
+}
+
+async function prune({ temporal, mirrors }: HostClients, folder: RunFolder): Promise<void> {
+  const origin = await folder.load('origin');
+  if (origin && (await isRunning(temporal, origin.workflowId))) {
+    const old = (await readdir(folder.path)).filter((file) => !WHILE_OPEN.includes(file));
+    await Promise.all(old.map((file) => rm(folder.file(file), { recursive: true, force: true })));
+    // So that Temporal is asked again in a week, and not in a minute.
+    await utimes(folder.path, new Date(), new Date());
+    return;
+  }
+  if (origin) await (await mirrors.of(origin.repoId)).release(folder.name);
+  await rm(folder.path, { recursive: true, force: true });
 }

@@ -15,7 +15,11 @@ const { version, description } = JSON.parse(readFileSync(packageFile('package.js
 
 const program = new Command('drover').description(description).version(version).exitOverride();
 program.showHelpAfterError('Add --help to see how it is used.');
-for (const addTo of COMMANDS) addTo(program);
+program.addHelpText('after', '\nExit codes: 0 success, 1 a failed job, 2 wrong usage or settings.');
+for (const [heading, commands] of Object.entries(COMMANDS)) {
+  program.commandsGroup(heading);
+  for (const addTo of commands) addTo(program);
+}
 
 // A reader that has seen enough, such as `head`, closes the pipe. A server must still get to stop what it started.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

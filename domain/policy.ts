@@ -4,9 +4,13 @@ import { RUNTIMES } from './run-spec.js';
 
 const DURATION_HINT = 'expected a duration such as 30s, 10m, 2h or 7d';
 
+/** The pinned Codex's own default has no known price. */
+const CODEX_MODEL = 'gpt-5.5';
+
 export const durationSchema = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT).transform(toMilliseconds);
 
 const text = z.string().trim().min(1, 'expected some text');
+const someTime = durationSchema.refine((ms) => ms > 0, 'expected more than 0s');
 const usd = z.number().positive();
 const count = z.number().int().nonnegative();
 const name = (pattern: RegExp, hint: string): z.ZodType<string, string> =>
@@ -25,10 +29,12 @@ function agent(model: string, effort: 'medium' | 'high', budgetUsd: number, time
     .strictObject({
       runtime: z.enum(RUNTIMES).default('claude-code'),
       command: text.optional(),
-      model: text.regex(/^\w[\w.:/@[\]-]*$/, 'expected the name of a model').default(model),
+      model: text.regex(/^\w[\w.:/@[\]-]*$/, 'expected the name of a model').optional(),
       effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).default(effort),
       budgetUsd: usd.default(budgetUsd),
-      timeout: durationSchema.refine((ms) => ms > 0, 'expected more than 0s').prefault(timeout),
+      timeout: someTime.prefault(timeout),
+      maxTurns: count.min(1).optional(),
+      mcp: listOf(text.regex(/^[a-z0-9-]+$/, 'expected a name of lower-case letters, digits and dashes')).default([]),
     })
     .refine((it) => it.runtime !== 'command' || it.command, {
       path: ['runtime'],
@@ -38,7 +44,11 @@ function agent(model: string, effort: 'medium' | 'high', budgetUsd: number, time
       path: ['command'],
       message: 'a command runs only with `runtime: command`',
     })
-    .refine((it) => it.runtime !== 'codex', { path: ['runtime'], message: 'the codex runtime is not built yet' })
+    .refine((it) => it.runtime === 'claude-code' || !it.maxTurns, {
+      path: ['maxTurns'],
+      message: 'only the claude-code runtime has a cap on turns',
+    })
+    .transform((it) => ({ ...it, model: it.model ?? (it.runtime === 'codex' ? CODEX_MODEL : model) }))
     .prefault({});
 }
 
@@ -58,14 +68,18 @@ export const policySchema = z.strictObject({
   mode: z.enum(['auto', 'prepare']).default('auto'),
   mention: login.default('drover'),
   baseBranch: text.nullable().default(null),
-  stack: text.refine((stack) => stack === 'auto', 'choosing a stack is not built yet').default('auto'),
+  stack: text.default('auto'),
   setup: z.union([z.literal('auto'), listOf(text)], 'expected `auto` or a list of commands').default('auto'),
+  setupTimeout: someTime.prefault('10m'),
   verify: listOf(text).default([]),
   agents: z
     .strictObject({
       plan: agent('sonnet', 'medium', 1, '10m'),
       execute: agent('sonnet', 'medium', 3, '30m'),
-      review: agent('opus', 'high', 3, '10m'),
+      review: agent('opus', 'high', 3, '10m').refine(({ mcp }) => mcp.length === 0, {
+        path: ['mcp'],
+        message: 'the reviewer gets no tools',
+      }),
       respond: agent('sonnet', 'medium', 3, '30m'),
     })
     .prefault({}),

@@ -29,6 +29,10 @@ export interface RunRecord extends Lease {
   chargedUsd: number;
   deniedTools: string[];
   refusedHosts: string[];
+  /** Absent where the sandbox has no image, or the run was lost. */
+  image?: string;
+  /** Each as `name@version`. */
+  skills?: string[];
   /** Filled in as the run's proposal is performed and judged. */
   result: RunEffects;
 }

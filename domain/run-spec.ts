@@ -19,6 +19,9 @@ export const RUN_FILES = {
   cache: 'cache.tar',
 } as const;
 
+/** The same in every run, because package managers file what they cache under its URL. */
+export const BROKER_PORT = 18_780;
+
 export interface AgentSpec {
   runtime: Runtime;
   /** Shell text, for the `command` runtime. */
@@ -40,13 +43,14 @@ export interface CheckoutSpec {
   mergeBase: boolean;
   /** The head holds kept work that was never pushed, so `verify` runs even if the agent adds nothing. */
   unverified?: boolean;
+  /** `setup` passes on the base branch, so a failure is this branch's doing and goes to the agent. */
+  mendsSetup?: boolean;
   committer: { name: string; email: string };
   /** The message of the commit that holds whatever the agent left uncommitted. */
   commitMessage: string;
 }
 
-export const ECOSYSTEMS = ['npm', 'maven', 'pypi'] as const;
-export type Ecosystem = (typeof ECOSYSTEMS)[number];
+export type Ecosystem = 'npm' | 'maven' | 'pypi';
 
 export interface RunSpec {
   version: 1;
@@ -60,10 +64,14 @@ export interface RunSpec {
   stack: string;
   /** Null for a review, which starts in an empty directory. */
   checkout: CheckoutSpec | null;
-  setup: 'auto' | string[];
+  setup: string[];
   verify: string[];
-  /** Where package managers look: a path on the broker, or a URL to reach through its proxy. */
+  /** The broker's port inside the sandbox. Any free one, if absent. */
+  brokerPort?: number;
+  /** Where package managers look, as paths on the broker. */
   registries?: Partial<Record<Ecosystem, string>>;
+  /** The host of the fronted npm registry, if a lockfile names it. npm is to ask the broker in its place. */
+  lockedNpmHost?: string;
   /** Return what `setup` downloaded as `cache.tar`, and start no agent. */
   warmUp?: boolean;
   /** JSON Schema of `actions.json` in this phase, for runtimes that can give a structured answer. */

@@ -6,34 +6,42 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { UserError } from '../../domain/user-error.js';
-import { parseAllowedHosts } from './allowed-hosts.js';
+import { type HostRule, parseAllowedHosts } from './allowed-hosts.js';
 import { Budget } from './budget.js';
+import { type Hold, holdMeter } from './hold-meter.js';
 import { Meter, type BrokerReport } from './meter.js';
 import type { ModelAccount } from './model-call.js';
 import { tunnel, type Resolve } from './proxy.js';
 import { Refusal, refusalBody } from './refusal.js';
-import { createRouter } from './router.js';
+import { createRouter, type Routes } from './router.js';
 import type { Upstream } from './upstream.js';
 
 export { checkMcpServer } from './mcp.js';
 export { readMeter, type BrokerReport } from './meter.js';
 export type { ProviderAccess } from './model-call.js';
+export { registryPlaces } from './registry.js';
 export type { Upstream } from './upstream.js';
 
 export interface BrokerOptions {
   providers: ModelAccount['providers'];
   budgetUsd: number;
-  /** A broker on a file that exists carries its count on. One broker at a time. */
+  /** A broker on a file that exists carries its count on, once the one before it has closed or died. */
   meterFile: string;
   /** Each is `host`, `host:port` or `*.domain`. Without a port, 80 and 443. */
   allowHosts?: readonly string[];
   registries?: Record<string, Upstream>;
   mcpServers?: Record<string, Upstream>;
+  /** Which of those this run may call. All, if absent. */
+  grantsMcp?: Routes['grantsMcp'];
   resolve?: Resolve;
+  /** Gives up waiting for the meter. */
+  signal?: AbortSignal;
 }
 
 export interface Broker {
   socket: string;
+  /** Aborts if this process stalled for so long that another broker took the meter. This one has then closed. */
+  displaced: AbortSignal;
   report(): BrokerReport;
   /** Cuts whatever is in flight. The report is final afterwards. */
   close(): Promise<void>;
@@ -42,12 +50,23 @@ export interface Broker {
 const MAX_CONNECTIONS = 512;
 
 export async function openBroker(options: BrokerOptions): Promise<Broker> {
-  const { providers, budgetUsd, allowHosts = [], registries = {}, mcpServers = {}, resolve } = options;
+  const { budgetUsd, allowHosts = [] } = options;
   if (!(budgetUsd >= 0)) throw new UserError(`A run’s budget must be a number of dollars, not ${budgetUsd}.`);
-  const meter = new Meter(options.meterFile);
-  const proxy = { rules: parseAllowedHosts(allowHosts), meter, resolve };
+  const rules = parseAllowedHosts(allowHosts);
+  const hold = await holdMeter(options.meterFile, options.signal);
+  try {
+    return await serve(new Meter(options.meterFile, hold.lost), hold, rules, options);
+  } catch (error) {
+    await hold.release();
+    throw error;
+  }
+}
+
+async function serve(meter: Meter, hold: Hold, rules: HostRule[], options: BrokerOptions): Promise<Broker> {
+  const { providers, budgetUsd, registries = {}, mcpServers = {}, grantsMcp, resolve } = options;
+  const proxy = { rules, meter, resolve };
   const account = { providers, budget: new Budget(budgetUsd, meter), meter };
-  const route = createRouter({ account, proxy, registries, mcpServers });
+  const route = createRouter({ account, proxy, registries, mcpServers, grantsMcp });
 
   const handlers = new Set<Promise<void>>();
   const track = (handler: Promise<void>): void => {
@@ -86,8 +105,10 @@ export async function openBroker(options: BrokerOptions): Promise<Broker> {
     for (const connection of connections) connection.destroy();
     await Promise.all(handlers);
     await rm(folder, { recursive: true, force: true });
+    await hold.release();
   }
-  return { socket, report: () => meter.report(), close };
+  hold.lost.addEventListener('abort', () => void close());
+  return { socket, displaced: hold.lost, report: () => meter.report(), close };
 }
 
 function untilClosed(stream: ServerResponse | Duplex): AbortSignal {

@@ -1,6 +1,5 @@
 // A run's account, as a file of JSON lines that is only ever appended to, so that it survives the worker.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Usage } from '../../domain/run-spec.js';
 import { parseJson } from './parse-json.js';
@@ -45,7 +44,11 @@ export class Meter {
   private readonly refusedHosts = new Set<string>();
   private budgetSpent = false;
 
-  constructor(private readonly file: string) {
+  /** Once `lost` aborts, the file is another broker's. */
+  constructor(
+    private readonly file: string,
+    private readonly lost?: AbortSignal,
+  ) {
     if (!existsSync(file)) return;
     // A line that a crash tore is skipped: its call was never sent, or still has its reservation.
     for (const line of readFileSync(file, 'utf8').split('\n')) {
@@ -97,7 +100,7 @@ export class Meter {
 
   /** The newline comes first, so that an entry never joins a torn one. */
   private append(added: Entry): void {
-    mkdirSync(dirname(this.file), { recursive: true });
+    this.lost?.throwIfAborted();
     appendFileSync(this.file, `\n${JSON.stringify(added)}`);
     this.apply(added);
   }

@@ -1,5 +1,6 @@
 // Fronts a package registry, read-only, with its credential.
 import { unescape } from 'node:querystring';
+import type { RunSpec } from '../../domain/run-spec.js';
 import { parseAuthority } from './allowed-hosts.js';
 import { Refusal } from './refusal.js';
 import type { Replacement } from './replace-text.js';
@@ -13,6 +14,11 @@ const INDEX = /json|html/;
 const CLIMBS = /(^|[/\\])\.\.([/\\;]|$)|%/;
 const NPM_ACCOUNT = /(^|\/)-\/+(user|npm\/+v1\/+(user|tokens))/i;
 
+/** A registry with one of these names is the one that its package managers use. */
+export function registryPlaces({ npm, maven, pypi }: Record<string, Upstream>): RunSpec['registries'] {
+  return { npm: npm && '/registry/npm/', maven: maven && '/registry/maven/', pypi: pypi && '/registry/pypi/simple/' };
+}
+
 /** `path` is what follows `/registry/<name>`. */
 export async function frontRegistry(exchange: Exchange, name: string, registry: Upstream, path: string): Promise<void> {
   const { request, response, url, signal } = exchange;
@@ -22,8 +28,12 @@ export async function frontRegistry(exchange: Exchange, name: string, registry: 
   const host = request.headers.host ?? '';
   if (!parseAuthority(host)) throw new Refusal(400, 'The Host header is not a host.');
 
-  const base = new URL(registry.url).href.replace(/\/+$/, '');
-  const target = base + path + url.search;
+  // A Python index keeps its files beside `simple`, not under it.
+  const base = new URL(registry.url).href.replace(name === 'pypi' ? /(\/simple)?\/*$/ : /\/+$/, '');
+  // npm takes a lockfile's URL and changes only its start, so the registry's own path is still in it.
+  const { origin } = new URL(base);
+  const whole = name === 'npm' && (origin + path).startsWith(`${base}/`) && path.endsWith('.tgz');
+  const target = (whole ? origin : base) + path + url.search;
   const headers = headersFor(request, REQUEST_HEADERS, registry.headers);
   const reply = await callUpstream(`The registry “${name}”`, target, { method: request.method, headers, signal });
 

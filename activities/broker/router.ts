@@ -12,6 +12,7 @@ export interface Routes {
   proxy: ProxyOptions;
   registries: Record<string, Upstream>;
   mcpServers: Record<string, Upstream>;
+  grantsMcp?: (name: string) => Promise<boolean>;
 }
 
 type Router = (request: IncomingMessage, response: ServerResponse, signal: AbortSignal) => Promise<void>;
@@ -19,7 +20,7 @@ type Router = (request: IncomingMessage, response: ServerResponse, signal: Abort
 /** A POST's body is held in the worker's memory. */
 const MAX_POSTS_AT_ONCE = 16;
 
-export function createRouter({ account, proxy, ...fronted }: Routes): Router {
+export function createRouter({ account, proxy, grantsMcp, ...fronted }: Routes): Router {
   const registries = new Map(Object.entries(fronted.registries));
   const mcpServers = new Map(Object.entries(fronted.mcpServers));
   let posts = 0;
@@ -46,7 +47,8 @@ export function createRouter({ account, proxy, ...fronted }: Routes): Router {
     const registry = kind === 'registry' && registries.get(name);
     if (registry) return frontRegistry(exchange, name, registry, path);
     const mcpServer = kind === 'mcp' && path === '' && mcpServers.get(name);
-    if (mcpServer) return limited(request, () => frontMcpServer(exchange, name, mcpServer));
+    if (mcpServer && (await grantsMcp?.(name)) !== false)
+      return limited(request, () => frontMcpServer(exchange, name, mcpServer));
 
     throw new Refusal(404, 'Drover’s broker has no such route.');
   };

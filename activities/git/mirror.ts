@@ -83,10 +83,10 @@ export class Mirror {
   }
 
   /** A bundle is a list of refs and then a pack. Writing the list here spares the mirror refs that runs would share. */
-  async writeBundle(file: string, refs: Record<string, string>): Promise<void> {
+  async writeBundle(file: string, refs: Record<string, string>, known: string[] = []): Promise<void> {
     const header = Object.entries(refs).map(([ref, sha]) => `${sha} ${ref}\n`);
     await writeFile(file, `# v2 git bundle\n${header.join('')}\n`);
-    const input = `${Object.values(refs).join('\n')}\n`;
+    const input = `${[...Object.values(refs), ...known.map((sha) => `^${sha}`)].join('\n')}\n`;
     await this.git.run(['pack-objects', '--quiet', '--revs', '--delta-base-offset', '--stdout'], {
       input,
       appendTo: file,
@@ -115,6 +115,10 @@ export class Mirror {
   /** Keeps a commit from being collected as garbage. */
   async keep(name: string, sha: string): Promise<void> {
     await this.git.run(['update-ref', `refs/kept/${name}`, sha]);
+  }
+
+  async release(name: string): Promise<void> {
+    await this.git.run(['update-ref', '-d', `refs/kept/${name}`]);
   }
 
   /** Fast-forward only: there is no way to ask for force. */

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const RETRY_MS = 100;
 
 /** Returns the broker's address inside the sandbox. */
-export async function bridgeToBroker(socketPath: string): Promise<URL> {
+export async function bridgeToBroker(socketPath: string, port = 0): Promise<URL> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => void forward(client, socketPath));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   return new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
 }
 

@@ -1,8 +1,10 @@
 // The working tree: made from the bundle that came in, and turned into the bundle that goes out.
-import { appendFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CheckoutSpec } from '../../domain/run-spec.js';
+import { type CheckoutSpec, RUN_FILES } from '../../domain/run-spec.js';
+import type { Folders } from './folders.js';
 import { Git } from './git.js';
+import { dropBrokerUrls } from './package-managers.js';
 
 const RESULT_REF = 'refs/drover/result';
 
@@ -18,14 +20,19 @@ export class Checkout {
   ) {}
 
   /** No filter or submodule is configured, so LFS pointers and submodule entries stay as they are. */
-  static async create(folder: string, bundle: string, spec: CheckoutSpec, signal: AbortSignal): Promise<Checkout> {
-    const git = new Git(folder);
-    const gitDir = join(folder, '.git');
+  static async create(folders: Folders, spec: CheckoutSpec, signal: AbortSignal): Promise<Checkout> {
+    const git = new Git(folders.work);
+    const gitDir = join(folders.work, '.git');
     await git.run(['init', '--quiet', '--template=']);
     await git.run(['config', 'user.name', spec.committer.name]);
     await git.run(['config', 'user.email', spec.committer.email]);
-    const refs = await git.run(['bundle', 'unbundle', bundle], { signal });
-    const [head, base] = ['head', 'base'].map((name) => new RegExp(`^(\\w+) refs/drover/${name}$`, 'm').exec(refs)?.[1]);
+    // The base branch's history comes packed and indexed, and is read where it lies.
+    for (const file of (await readdir(folders.in)).filter((name) => name.startsWith('pack-')))
+      await symlink(join(folders.in, file), join(gitDir, 'objects/pack', file));
+    const refs = await git.run(['bundle', 'unbundle', join(folders.in, RUN_FILES.checkout)], { signal });
+    const [head, base] = ['head', 'base'].map(
+      (name) => new RegExp(`^(\\w+) refs/drover/${name}$`, 'm').exec(refs)?.[1],
+    );
     if (!head || !base) throw new Error('The checkout’s bundle lacks refs/drover/head or refs/drover/base.');
 
     await git.run(['update-ref', `refs/remotes/origin/${spec.baseBranch}`, base]);
@@ -77,6 +84,16 @@ export class Checkout {
     await this.git.run(['add', '--all']);
     for (const [path, blob] of this.changedBySetup) {
       if (blob === (await this.git.ask(['hash-object', '--', path]))) await this.git.run(['reset', '-q', '--', path]);
+    }
+    for (const path of await this.git.list([
+      'diff',
+      '-z',
+      '--cached',
+      '--name-only',
+      '--no-renames',
+      this.origin.head,
+    ])) {
+      if (await dropBrokerUrls(join(this.gitDir, '..', path))) await this.git.run(['add', '--force', '--', path]);
     }
     return this.git.run(['write-tree']);
   }

@@ -1,7 +1,7 @@
 import type { Run } from './run.js';
 
 /** The broker puts the real key in its place. */
-export const PLACEHOLDER_KEY = 'drover-placeholder';
+const PLACEHOLDER_KEY = 'drover-placeholder';
 const LOOPBACK = 'localhost,127.0.0.1,::1';
 
 /** What `setup`, the agent and `verify` start with. */
@@ -16,6 +16,7 @@ export function environmentOf({ spec, folders, broker }: Run): NodeJS.ProcessEnv
     DROVER_MODEL: spec.agent.model,
     DROVER_IN: folders.in,
     DROVER_OUT: folders.out,
+    DROVER_BROKER: broker.origin,
     DROVER_MCP_SERVERS: JSON.stringify(mcpServersOf({ spec, broker })),
     ANTHROPIC_BASE_URL: `${broker.origin}/anthropic`,
     ANTHROPIC_API_KEY: PLACEHOLDER_KEY,

@@ -17,7 +17,7 @@ const folders = foldersFrom(process.env);
 const result: RunResult = { ending: { kind: 'completed' }, turns: null, deniedTools: [] };
 try {
   const spec = await readSpec();
-  const broker = await bridgeToBroker(required(process.env, 'DROVER_BROKER_SOCKET'));
+  const broker = await bridgeToBroker(required(process.env, 'DROVER_BROKER_SOCKET'), spec.brokerPort);
   await perform({ spec, folders, broker, result, stopped: stop.signal });
 } catch (error) {
   result.ending = endingOf(error);

@@ -1,12 +1,11 @@
 // The story of a run: check out, set up, agent, verify, collect.
-import { join } from 'node:path';
 import { RUN_FILES } from '../../domain/run-spec.js';
-import { askAgent } from './agent.js';
+import { askAgent, type Failure } from './agent.js';
 import { Checkout } from './checkout.js';
 import { deadline, Ended, endingOf } from './ending.js';
 import { environmentOf } from './environment.js';
 import { clearOutput } from './folders.js';
-import { configurePackageManagers, saveDownloads } from './package-managers.js';
+import { packageVariables, saveDownloads } from './package-managers.js';
 import { firstFailure, killAll, memoryKills, type Place } from './processes.js';
 import type { Run } from './run.js';
 import { setUp } from './setup.js';
@@ -19,18 +18,20 @@ export async function perform(run: Run): Promise<void> {
   const { spec, folders, stopped } = run;
   say(`Drover ${spec.warmUp ? 'warm-up' : spec.phase} run, round ${spec.round}, stack ${spec.stack}`);
   const killsBefore = memoryKills();
-  const env = { ...environmentOf(run), ...(await configurePackageManagers(run)) };
+  const env = { ...environmentOf(run), ...packageVariables(run) };
   const place = (signal: AbortSignal): Place => ({ cwd: folders.work, env, signal });
   let work: Checkout | null = null;
   try {
-    const detail = `Checking out and setting up took more than ${spec.setupTimeoutMs / 1000} s.`;
-    const checkout = await prepare(run, place(deadline(stopped, spec.setupTimeoutMs, { kind: 'setup-failed', detail })));
+    const detail = `Checking out and setting up took more than ${spec.setupTimeoutMs / 1000} s. The limit is \`setupTimeout\`.`;
+    const setupTime = deadline(stopped, spec.setupTimeoutMs, { kind: 'setup-failed', detail });
+    const { checkout, broken } = await prepare(run, place(setupTime));
     if (spec.warmUp) {
+      killAll();
       await saveDownloads(run);
       return;
     }
     if (spec.phase === 'execute' || spec.phase === 'respond') work = checkout;
-    await workUntilVerified(run, work, place(deadline(stopped, spec.timeoutMs, { kind: 'timeout' })));
+    await workUntilVerified(run, work, broken, place(deadline(stopped, spec.timeoutMs, { kind: 'timeout' })));
   } catch (error) {
     const starved = endingOf(error).kind.endsWith('-failed') && memoryKills() > killsBefore;
     throw starved ? new Ended({ kind: 'out-of-memory' }) : error;
@@ -41,35 +42,44 @@ export async function perform(run: Run): Promise<void> {
   }
 }
 
-async function prepare(run: Run, place: Place): Promise<Checkout | null> {
+interface Prepared {
+  checkout: Checkout | null;
+  /** A failure of `setup` that is the agent's to mend. */
+  broken: string | null;
+}
+
+async function prepare(run: Run, place: Place): Promise<Prepared> {
   const { spec, folders } = run;
-  if (!spec.checkout) return null;
-  const checkout = await Checkout.create(folders.work, join(folders.in, RUN_FILES.checkout), spec.checkout, place.signal);
+  if (!spec.checkout) return { checkout: null, broken: null };
+  const checkout = await Checkout.create(folders, spec.checkout, place.signal);
 
   // Conflict markers in a build file would fail `setup`, so a merge that conflicts is made again after it.
   const conflicts = spec.checkout.mergeBase ? await checkout.mergeBase() : [];
   if (conflicts.length > 0) await checkout.discardChanges();
-  if (await setUp(run, place)) await checkout.setAsideSetup();
+  const broken = await setUp(run, place);
+  if (spec.setup.length > 0) await checkout.setAsideSetup();
   if (conflicts.length > 0) {
     await checkout.discardChanges();
     say(`Merging ${spec.checkout.baseBranch} left conflicts in: ${(await checkout.mergeBase()).join(', ')}`);
   }
-  return checkout;
+  return { checkout, broken };
 }
 
-async function workUntilVerified(run: Run, work: Checkout | null, place: Place): Promise<void> {
-  let failure: string | null = null;
+async function workUntilVerified(run: Run, work: Checkout | null, broken: string | null, place: Place): Promise<void> {
+  const checks = [...(broken === null ? [] : run.spec.setup), ...run.spec.verify];
+  let failure: Failure | null = broken === null ? null : { of: 'setup', text: broken };
   for (let tries = 1; ; tries++) {
     await askAgent(run, place, failure);
-    failure = work && (await verify(run, work, place));
-    if (failure === null) return;
-    if (tries === MAX_TRIES) throw new Ended({ kind: 'verify-failed', detail: failure });
+    const text = work && (await verify(run, work, checks, place));
+    if (text === null) return;
+    if (tries === MAX_TRIES) throw new Ended({ kind: 'verify-failed', detail: text });
+    failure = { of: 'verify', text };
   }
 }
 
 /** Describes what is wrong with the work, if anything. */
-async function verify({ spec }: Run, work: Checkout, place: Place): Promise<string | null> {
-  if (spec.verify.length === 0 && !spec.checkout?.mergeBase) return null;
+async function verify({ spec }: Run, work: Checkout, checks: string[], place: Place): Promise<string | null> {
+  if (checks.length === 0 && !spec.checkout?.mergeBase) return null;
   const tree = await work.stage();
   if (!spec.checkout?.unverified && !(await work.differsFromHead(tree))) return null;
 
@@ -80,5 +90,5 @@ async function verify({ spec }: Run, work: Checkout, place: Place): Promise<stri
     say(failure);
     return failure;
   }
-  return firstFailure(spec.verify, place).finally(() => work.ignoreNewFiles());
+  return firstFailure(checks, place).finally(() => work.ignoreNewFiles());
 }

@@ -62,7 +62,11 @@ export async function runCommand([program = '', ...args]: string[], options: Com
   for (const each of [signal, dismiss]) each?.removeEventListener('abort', kill);
   await Promise.race([closed, sleep(DRAIN_MS)]);
   signal.throwIfAborted();
-  return { ok: code === 0, how: code === null ? `was killed by ${killedBy}` : `exited with ${code}`, tail: tail.trim() };
+  return {
+    ok: code === 0,
+    how: code === null ? `was killed by ${killedBy}` : `exited with ${code}`,
+    tail: tail.trim(),
+  };
 }
 
 /** Runs shell commands in turn, and describes the first that fails. */

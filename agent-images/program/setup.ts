@@ -1,20 +1,16 @@
-import { readdir } from 'node:fs/promises';
-import { setupFor } from '../../domain/stacks.js';
 import { Ended } from './ending.js';
-import { restoreDownloads } from './package-managers.js';
+import { restoreDownloads, writePackageSettings } from './package-managers.js';
 import { firstFailure, type Place } from './processes.js';
 import type { Run } from './run.js';
 import { heading } from './transcript.js';
 
-/** Returns whether there was anything to do. */
-export async function setUp(run: Run, place: Place): Promise<boolean> {
-  const { setup } = run.spec;
-  const commands = setup === 'auto' ? setupFor(await readdir(place.cwd)) : setup;
-  if (commands.length === 0) return false;
-
-  heading('Setup');
-  await restoreDownloads(run);
-  const detail = await firstFailure(commands, place);
-  if (detail !== null) throw new Ended({ kind: 'setup-failed', detail });
-  return true;
+/** Describes a failure that is the agent's to mend. Any other ends the run. */
+export async function setUp(run: Run, place: Place): Promise<string | null> {
+  const { setup, checkout } = run.spec;
+  if (setup.length > 0) heading('Setup');
+  await restoreDownloads(run, place.signal);
+  await writePackageSettings(run);
+  const detail = await firstFailure(setup, place);
+  if (detail === null || checkout?.mendsSetup) return detail;
+  throw new Ended({ kind: 'setup-failed', detail });
 }

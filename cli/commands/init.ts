@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { InitResult } from '../operations/init/init.js';
-import type { Recipe, Trial } from '../operations/init/trial.js';
+import type { InitResult, Recipe } from '../operations/init/init.js';
+import type { Trial } from '../operations/init/trial.js';
 import { print, printJson, tell } from '../render/output.js';
 
 interface Flags extends Partial<Recipe> {

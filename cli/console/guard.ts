@@ -29,12 +29,13 @@ export function ownPagesOnly({ url }: Access): RequestHandler {
   return (request, response, next) => {
     response.set(HEADERS);
     const { hostname, method } = request;
-    if (!LOOPBACK.test(hostname) && hostname !== published?.hostname) {
+    const local = LOOPBACK.test(hostname);
+    if (!local && hostname !== published?.hostname) {
       refuse(response, 'The console does not answer to this name. To publish it, set DROVER_CONSOLE_URL.');
       return;
     }
     // The whole origin is compared, because to a cookie every port of a host is one site.
-    const own = [`http://${request.host}`, published?.origin];
+    const own = [local && `http://${request.host}`, published?.origin];
     if (method === 'GET' || method === 'HEAD' || own.includes(request.get('origin') ?? '')) next();
     else refuse(response, 'Only the console’s own pages may ask for a change.');
   };

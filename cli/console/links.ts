@@ -1,4 +1,5 @@
 // Addresses: the console's own, GitHub's, and those of Temporal's Web UI.
+import { siteOf } from '../operations/setup/manifest.js';
 import { locateTemporal } from '../services/temporal-client.js';
 import type { Settings } from '../settings/settings.js';
 
@@ -22,11 +23,9 @@ export interface Links {
 }
 
 export function linksOf(settings: Settings): Links {
-  const { protocol, host } = new URL(settings.github.apiUrl);
   const { uiUrl, namespace } = locateTemporal(settings);
   return {
-    // Enterprise Server has its API under /api/v3, and the others on a host of its own.
-    github: (path) => `${protocol}//${host.replace(/^api\./, '')}/${path}`,
+    github: (path) => `${siteOf(settings.github.apiUrl)}/${path}`,
     temporal: (workflowId) => (uiUrl ? `${uiUrl}/namespaces/${namespace}/workflows/${workflowId}` : null),
   };
 }

@@ -1,3 +1,4 @@
+import { dayOf, DURATION, toMilliseconds } from '../../domain/duration.js';
 import { SettingsError } from '../settings/settings-error.js';
 
 export interface Target {
@@ -36,4 +37,12 @@ export function parseRepository(text: string): string {
   const { repository, number } = parseTarget(text);
   if (number === null) return repository;
   throw new SettingsError(`This acts on a whole repository. Write ${repository}, with no number.`);
+}
+
+/** A day in UTC, or an age. Any other way to write a date can be read in two ways. */
+export function parseSince(text: string, now: number): number {
+  if (DURATION.test(text)) return Math.max(0, now - toMilliseconds(text));
+  const time = Date.parse(`${text}T00:00:00Z`);
+  if (time >= 0 && dayOf(time) === text) return time;
+  throw new SettingsError(`“${text}” is not a date or an age. Write year-month-day, such as 2026-01-31, or 7d.`);
 }

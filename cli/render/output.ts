@@ -10,6 +10,15 @@ export function printJson(value: unknown, compact = false): void {
   process.stdout.write(`${visible(JSON.stringify(value, null, compact ? 0 : 2))}\n`);
 }
 
+export function printResult<Result>(
+  result: Result,
+  text: (result: Result) => string,
+  format: { json?: boolean },
+): void {
+  if (format.json) printJson(result);
+  else print(text(result));
+}
+
 /** Progress and problems go to standard error, which leaves standard output to the result. */
 export function tell(text: string): void {
   process.stderr.write(`${plain(text)}\n`);

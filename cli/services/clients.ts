@@ -8,6 +8,7 @@ import { Mirrors } from '../../activities/git/mirror.js';
 import { Access } from '../../activities/github/access.js';
 import { BranchRules } from '../../activities/github/branch-rules.js';
 import { GitHub } from '../../activities/github/github.js';
+import { HostCache } from '../../activities/host-cache.js';
 import { openSandbox } from '../../activities/sandbox/open-sandbox.js';
 import type { Sandbox } from '../../activities/sandbox/sandbox.js';
 import { findBwrap } from '../../deploy/embedded/tools.js';
@@ -69,6 +70,7 @@ export async function createHostClients(settings: Settings, clients: Clients, sa
     dataDir,
     sandbox,
     mirrors: new Mirrors(clients.git, join(dataDir, 'mirrors')),
+    cache: new HostCache(join(dataDir, 'run-cache'), settings.setupCacheMb * 1024 * 1024),
     broker: await brokerAccess(settings),
     secrets: secretsOf(settings),
   };
@@ -87,5 +89,7 @@ export async function brokerAccess({ broker, machine }: Settings): Promise<Setti
   if (!URL.canParse(npm.stdout)) {
     throw new SettingsError('`npm config get registry` gave no URL. Name the registry’s host in DROVER_ALLOW_HOSTS.');
   }
-  return { ...broker, allowHosts: [...others, new URL(npm.stdout).host] };
+  // Fronted as well, so that a sandbox needs to know neither its address nor the authority behind its certificate.
+  const registries = { npm: { url: npm.stdout }, ...broker.registries };
+  return { ...broker, registries, allowHosts: [...others, new URL(npm.stdout).host] };
 }

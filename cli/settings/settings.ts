@@ -28,8 +28,11 @@ export interface Settings {
   };
   /** With no address, `start` embeds a server and every other command looks for that one. */
   temporal: { connection: ClientConnectConfig['connectionOptions']; namespace: string; uiUrl: string | undefined };
+  /** The embedded server's ports. 0 is any free one. */
+  embedded: { port: number | undefined; uiPort: number | undefined };
   role: 'all' | 'decisions' | 'runner';
   maxRuns: number;
+  setupCacheMb: number;
   pollIntervalMs: number;
   settleMs: number;
   pace: Pace;
@@ -75,8 +78,13 @@ export function readSettings(env: Environment, cwd: string): Settings {
       writeSpacingMs: source.get('DROVER_WRITE_SPACING', parse.duration(0)) ?? SECOND,
     },
     temporal: { ...readTemporal(values), uiUrl: source.get('DROVER_TEMPORAL_UI_URL', parse.url) },
+    embedded: {
+      port: source.get('DROVER_TEMPORAL_PORT', parse.port),
+      uiPort: source.get('DROVER_TEMPORAL_UI_PORT', parse.port),
+    },
     role: source.get('DROVER_WORKER_ROLE', parse.oneOf('all', 'decisions', 'runner')) ?? 'all',
     maxRuns: source.get('DROVER_MAX_RUNS', parse.wholeNumber(1)) ?? 4,
+    setupCacheMb: source.get('DROVER_SETUP_CACHE_MB', parse.wholeNumber(1)) ?? 10_240,
     pollIntervalMs: source.get('DROVER_POLL_INTERVAL', parse.duration(100)) ?? (secret ? 5 * MINUTE : 30 * SECOND),
     settleMs: source.get('DROVER_WRITE_SETTLE', parse.duration(1)) ?? 15 * SECOND,
     pace: {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 export interface ServerProcess {
   /** True once the server prints its ready line, false if it ends or hangs first. */
   started: Promise<boolean>;
+  ended: Promise<void>;
   /** The end of what it has printed. */
   output(): string;
   stop(): Promise<void>;
@@ -44,7 +45,7 @@ export function spawnServer(program: string, args: string[], readyLine: RegExp):
     clearTimeout(force);
   }
 
-  return { started, output: () => output.trim(), stop };
+  return { started, ended, output: () => output.trim(), stop };
 }
 
 function watch(pid: number, ended: Promise<void>): Promise<void> {

@@ -20,6 +20,8 @@ export interface EmbeddedTemporal {
   address: string;
   /** Null with `ui: false`. */
   uiUrl: string | null;
+  /** Resolves with the server's last words once it is gone, whatever ended it. */
+  ended: Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -51,7 +53,8 @@ export async function startEmbeddedTemporal(options: EmbeddedTemporalOptions): P
         await server.stop();
         throw error;
       });
-      return { address, uiUrl: uiPort === null ? null : `http://${LOOPBACK}:${uiPort}`, stop: () => server.stop() };
+      const uiUrl = uiPort === null ? null : `http://${LOOPBACK}:${uiPort}`;
+      return { address, uiUrl, ended: server.ended.then(() => server.output()), stop: () => server.stop() };
     }
 
     await server.stop();
@@ -75,6 +78,10 @@ function serverArguments(dataDir: string, port: number, uiPort: number | null): 
     ...(uiPort === null ? ['--headless'] : ['--ui-port', String(uiPort)]),
     ...Object.entries(FLAGS).flatMap(([flag, values]) => values.flatMap((value) => [flag, value])),
   ];
+}
+
+export function isFree(port: number): Promise<boolean> {
+  return checkedPort(port, 'Temporal').then(Boolean, () => false);
 }
 
 /** The wanted port if it is free, or any free one when none is wanted. */

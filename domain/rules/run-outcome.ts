@@ -13,7 +13,10 @@ export type RunEnding = Ending | { kind: 'bad-actions'; detail: string };
 /** What a host reports of a run that started. */
 export interface RunOutcome
   extends
-    Pick<RunRecord, 'durationMs' | 'turns' | 'usage' | 'chargedUsd' | 'deniedTools' | 'refusedHosts'>,
+    Pick<
+      RunRecord,
+      'durationMs' | 'turns' | 'usage' | 'chargedUsd' | 'deniedTools' | 'refusedHosts' | 'image' | 'skills'
+    >,
     Pick<Proposal, 'basis' | 'commits' | 'anchors' | 'due'> {
   ending: RunEnding;
   actions: Action[];
@@ -56,6 +59,8 @@ export function recordRun(state: State, lease: Lease, outcome: RunOutcome): Stat
     chargedUsd,
     deniedTools,
     refusedHosts,
+    image: outcome.image,
+    skills: outcome.skills,
     result,
   };
   const { day, usd, runs } = tallyOf({ ...state, run: null }, lease.startedAt);

@@ -10,7 +10,8 @@ import { checkDelivery } from './webhook-schema.js';
 test('a reply with a missing field, a wrong type or a wrong status', async () => {
   const { hub, writer } = await startSite();
   const body = await writer('POST /issues', { title: 'An issue' });
-  const check = (status: number, changes = {}) => checkReply(hub.requests[0], { status, body: { ...body, ...changes } });
+  const check = (status: number, changes = {}) =>
+    checkReply(hub.requests[0], { status, body: { ...body, ...changes } });
 
   expect(check(201)).toEqual([]);
   expect(check(201, { node_id: undefined })).toEqual(["reply 201 / must have required property 'node_id'"]);
@@ -43,7 +44,9 @@ test('a webhook with a missing field or an invented action', async () => {
 test('GraphQL with an invented field or a wrong variable', () => {
   expect(checkQuery({ query: '{ viewer { nickname } }' })).toHaveLength(1);
   expect(checkQuery({ query: 'query ($id: ID!) { node(id: $id) { id } }', variables: {} })).toHaveLength(1);
-  expect(checkSubset(SCHEMA.replace('isDraft: Boolean!', 'draft: Boolean!'))).toContain('PullRequest.draft was removed.');
+  expect(checkSubset(SCHEMA.replace('isDraft: Boolean!', 'draft: Boolean!'))).toContain(
+    'PullRequest.draft was removed.',
+  );
   expect(checkSubset(SCHEMA.replace('isDraft: Boolean!', 'isDraft: Boolean'))).toHaveLength(1);
 });
 

@@ -5,31 +5,35 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createComment, deleteComment, editComment } from '../../activities/github/comments.js';
 import { GitHub } from '../../activities/github/github.js';
 import { closeAsCompleted, listChanged } from '../../activities/github/issues.js';
+import { ROLES } from '../../activities/github/jobs.js';
 import { setLabels } from '../../activities/github/labels.js';
-import { GRANTS } from '../github/fixture.js';
+import { NO_EXTRAS, permissionsOf } from '../../cli/operations/setup/permissions.js';
 import { privateKey } from '../local-github/fixture.js';
 
+/** One App plays every role: asked for a repository's installation, the emulator gives the first of any App's. */
 async function startEmulator(key = privateKey) {
-  const apps = Object.entries(GRANTS).map(([slug, permissions], index) => ({
-    app_id: index + 1,
-    slug,
-    name: slug,
+  const app = {
+    app_id: 1,
+    slug: 'drover',
+    name: 'drover',
     private_key: privateKey,
-    permissions: { metadata: 'read', ...permissions },
-    installations: [{ installation_id: index + 101, account: 'octocat', repository_selection: 'all' }],
-  }));
+    permissions: permissionsOf('orchestrator', NO_EXTRAS),
+    installations: [{ installation_id: 101, account: 'octocat', repository_selection: 'all' }],
+  };
   const repos = [{ owner: 'octocat', name: 'shop', private: true, auto_init: true }];
   const emulator = await createEmulator({
     service: 'github',
     port: 0,
-    seed: { tokens: { owner: { login: 'octocat' } }, github: { users: [{ login: 'octocat' }], repos, apps } },
+    seed: { tokens: { owner: { login: 'octocat' } }, github: { users: [{ login: 'octocat' }], repos, apps: [app] } },
   });
   onTestFinished(() => emulator.close());
   const asOwner = async (path: string, body?: object) => {
     const request = { method: body ? 'POST' : 'GET', headers: { authorization: 'Bearer owner' } };
-    return (await fetch(`${emulator.url}/repos/octocat/shop${path}`, { ...request, body: JSON.stringify(body) })).json();
+    return (
+      await fetch(`${emulator.url}/repos/octocat/shop${path}`, { ...request, body: JSON.stringify(body) })
+    ).json();
   };
-  const credentials = Object.fromEntries(apps.map(({ slug, app_id }) => [slug, { id: `${app_id}`, privateKey: key }]));
+  const credentials = Object.fromEntries(ROLES.map((role) => [role, { id: '1', privateKey: key }]));
   const github = new GitHub({
     apiUrl: emulator.url,
     writeSpacingMs: 0,
@@ -40,7 +44,7 @@ async function startEmulator(key = privateKey) {
   return { github, asOwner, repo: { id: (await asOwner('')).id, name: 'octocat/shop' } };
 }
 
-test('the Apps sign in, and label, comment on and close an issue', async () => {
+test('an App signs in, and labels, comments on and closes an issue', async () => {
   const { github, asOwner, repo } = await startEmulator();
   expect(await github.repositories()).toEqual([repo]);
   expect(await github.describe(repo)).toMatchObject({ defaultBranch: 'main' });
@@ -53,8 +57,8 @@ test('the Apps sign in, and label, comment on and close an issue', async () => {
   await closeAsCompleted(track, 1);
 
   expect(await asOwner('/issues/1/comments')).toMatchObject([
-    { body: 'New status', user: { login: 'orchestrator[bot]', id: (await github.account('orchestrator', repo)).id } },
-    { body: 'Plan', user: { login: 'dev[bot]' } },
+    { body: 'New status', user: { login: 'drover[bot]', id: (await github.account('orchestrator', repo)).id } },
+    { body: 'Plan', user: { login: 'drover[bot]' } },
   ]);
   expect((await listChanged(track, 0)).items).toMatchObject([{ number: 1, open: false, labels: ['agent:done'] }]);
 });

@@ -18,6 +18,8 @@ export function checkerFor(ajv: Ajv, { components: { schemas } }) {
       compiled.set(schema, ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"github#/'))));
     }
     const validate = compiled.get(schema);
-    return validate(value) ? [] : validate.errors.map(({ instancePath, message }) => `${instancePath || '/'} ${message}`);
+    return validate(value)
+      ? []
+      : validate.errors.map(({ instancePath, message }) => `${instancePath || '/'} ${message}`);
   };
 }

@@ -55,7 +55,8 @@ test('of refs, commits and contents', async () => {
   const { content, commit } = await writer('PUT /contents/added', { message: 'Add', content: btoa('text') });
   await writer('PATCH /git/refs/heads/copy', { sha: commit.sha });
   await writer('DELETE /contents/added', { message: 'Remove', sha: content.sha });
-  for (const path of ['/branches', '/commits', `/git/commits/${base}`, '/contents/.github']) await writer(`GET ${path}`);
+  for (const path of ['/branches', '/commits', `/git/commits/${base}`, '/contents/.github'])
+    await writer(`GET ${path}`);
   await writer('DELETE /git/refs/heads/copy');
   expect(await writer(`GET /compare/${base}...main`)).toMatchObject({ ahead_by: 2, files: [] });
 });
@@ -64,14 +65,17 @@ test('of checks and installations', async () => {
   const { hub, repo, writer, installApp } = await startSite();
   const app = installApp('bot', { checks: 'write' }, (await startReceiver()).hook);
   const sha = await hub.commit(repo, { author: 'writer', files: { added: 'text' } });
-  const { id, check_suite } = await (await app.mint())('POST /check-runs', { name: 'a', head_sha: sha, conclusion: 'failure' });
+  const { id, check_suite } = await (
+    await app.mint()
+  )('POST /check-runs', { name: 'a', head_sha: sha, conclusion: 'failure' });
   await writer(`POST /check-runs/${id}/rerequest`);
   const run = hub.actions.startRun(repo, { sha, jobs: ['unit'] });
   hub.actions.finishJob(run, 'unit', { conclusion: 'success' });
   await writer(`POST /actions/runs/${run.id}/rerun`);
   const [job] = (await writer(`GET /actions/runs/${run.id}/jobs`)).jobs;
   const suite = `/check-suites/${check_suite.id}`;
-  for (const path of [`/check-runs/${id}`, suite, `${suite}/check-runs`, `/actions/jobs/${job.id}`]) await writer(`GET ${path}`);
+  for (const path of [`/check-runs/${id}`, suite, `${suite}/check-runs`, `/actions/jobs/${job.id}`])
+    await writer(`GET ${path}`);
   await app.octokit.request(`GET /app/installations/${app.installation.id}`);
   expect(await writer('GET /commits/main/check-suites')).toMatchObject({ total_count: 2 });
 });

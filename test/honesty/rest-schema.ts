@@ -27,7 +27,13 @@ schemas['pull-request-review-comment'].properties.line.nullable = true;
 const check = checkerFor(new Ajv(AJV_OPTIONS), api);
 const checkText = checkerFor(new Ajv({ ...AJV_OPTIONS, coerceTypes: true }), api);
 
-const resolve = (item) => (item?.$ref ? item.$ref.split('/').slice(1).reduce((at, key) => at[key], api) : item);
+const resolve = (item) =>
+  item?.$ref
+    ? item.$ref
+        .split('/')
+        .slice(1)
+        .reduce((at, key) => at[key], api)
+    : item;
 
 /** The most literal first, so that `/issues/comments` is not taken for an issue's number. */
 const operations = Object.entries(api.paths)

@@ -19,6 +19,7 @@ describe('the client’s snapshots', () => import('../github/snapshot.test.js'))
 describe('what people do', () => import('../local-github/people.test.js'));
 describe('refusals', () => import('../local-github/refusals.test.js'));
 describe('setting an App up', () => import('../local-github/app-setup.test.js'));
+describe('a whole loop', () => import('./whole-loop.js'));
 describe('the remaining routes', () => import('./remaining-routes.js'));
 
 test('the local GraphQL schema is a subset of GitHub’s', () => {
@@ -26,7 +27,11 @@ test('the local GraphQL schema is a subset of GitHub’s', () => {
 });
 
 test('every route and every kind of event was audited', () => {
-  const shapeOf = (route: string) => route.replace(/\{\/\*\w+\}/, '/_').replace('...{head}', '').replace(/\{.*?\}|[:*]\w+/g, '_');
+  const shapeOf = (route: string) =>
+    route
+      .replace(/\{\/\*\w+\}/, '/_')
+      .replace('...{head}', '')
+      .replace(/\{.*?\}|[:*]\w+/g, '_');
   const served = [
     ...rootRoutes.map(({ pattern }) => pattern),
     ...repositoryRoutes.map(({ pattern }) => pattern.replace(' ', ' /repos/:owner/:repo')),

@@ -2,11 +2,12 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { createServer, type RequestListener } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { test } from 'vitest';
+import { packageFile } from '../../activities/package-file.js';
 import { openSandbox, type SandboxOptions } from '../../activities/sandbox/open-sandbox.js';
 import type { Sandbox, SandboxRun } from '../../activities/sandbox/sandbox.js';
 import { findBwrap } from '../../deploy/embedded/tools.js';
@@ -20,6 +21,12 @@ export const LABELS = { repository: 'acme/project', issue: '7', phase: 'execute'
 
 /** Shell text that prints the broker's answer. Like an agent CLI, it asks again when the line drops. */
 export const ASK_BROKER = `until node -e 'http.get(process.env.ANTHROPIC_BASE_URL, async (reply) => console.log(await reply.reduce((a, b) => a + b, "")))' 2>/dev/null; do :; done`;
+
+const WORKER = `
+import { openSandbox } from ${JSON.stringify(packageFile('dist/activities/sandbox/open-sandbox.js'))};
+const { options, run } = JSON.parse(process.argv[1]);
+const sandbox = await openSandbox({ ...options, findBwrap: async () => options.bwrap, onProgress() {} });
+await sandbox.run({ ...run, prepare: async () => {}, detach: new AbortController().signal });`;
 
 export function optionsFor(choice: SandboxOptions['choice'], dataDir: string): SandboxOptions {
   return {
@@ -56,6 +63,13 @@ export class Host {
   /** A run of `command`, not yet started. It has no checkout unless its phase is given. */
   newRun(command: string, changes: Partial<RunSpec> = {}) {
     return new TestRun(this, `run-${++this.runs}`, specFor({ command, phase: 'review', ...changes }));
+  }
+
+  /** A broker that never answers, so that its agent waits. */
+  async silentBroker() {
+    const calls: ServerResponse[] = [];
+    const socket = await this.broker((_, response) => calls.push(response));
+    return { socket, called: () => until('a call to the broker', () => calls[0]) };
   }
 
   async broker(listener: RequestListener = (_, response) => response.end('hello')) {
@@ -98,13 +112,41 @@ export class TestRun {
     return (await host.sandbox).run({ ...request, prepare: () => this.prepare(), ...changes });
   }
 
-  /** Starts the run, and lets go of it once it has printed `line`. */
-  async leaveAt(line: string) {
+  /** Starts the run, and lets go of it once it has printed `line`, or else once it has started. */
+  async leave(line?: string) {
     const worker = new AbortController();
     const following = this.follow({ detach: worker.signal });
-    await Promise.race([following, this.printed(line)]);
+    const reached = line ? this.printed(line) : until('the start', () => this.text('sandbox.started') !== null);
+    await Promise.race([following, reached]);
     worker.abort();
     await following.catch(() => undefined);
+  }
+
+  /** Has a worker in a process of its own start the run, and kills that worker when `moment` comes. */
+  async killWorker(brokerSocket: string, moment: Promise<unknown>) {
+    await this.prepare();
+    const { name, folder, host } = this;
+    const options = { ...host.options, bwrap: host.options.choice === 'bubblewrap' && (await findBwrap(TOOLS)) };
+    const input = JSON.stringify({ options, run: { name, folder, labels: LABELS, brokerSocket } });
+    const worker = execa(process.execPath, ['--input-type=module', '-e', WORKER, input]);
+    await Promise.race([worker, moment]);
+    worker.kill('SIGKILL');
+    await worker.catch(() => undefined);
+  }
+
+  /** Asks the engine or the process list, not Drover. */
+  async isRunning() {
+    if (this.host.options.choice === 'docker') return (await (await this.container())?.inspect())?.State.Running ?? false;
+    return (await this.bwraps()).length > 0;
+  }
+
+  /** Ends the sandbox from outside, as the loss of its keeper would. */
+  async killSandbox() {
+    if (this.host.options.choice === 'docker') await (await this.container())!.kill();
+    else {
+      const bwraps = await this.bwraps();
+      process.kill(bwraps.find(({ parent }) => !bwraps.some(({ pid }) => pid === parent))!.parent, 'SIGKILL');
+    }
   }
 
   async stop() {
@@ -128,13 +170,13 @@ export class TestRun {
   }
 
   /** A file of the run's commit. */
-  committed(path: string) {
-    return this.git(`git fetch -q ../out/commits.bundle refs/drover/result; git show FETCH_HEAD:${path}`);
+  committed(path: string, command = 'show') {
+    return this.git(`git fetch -q ../out/commits.bundle refs/drover/result; git ${command} FETCH_HEAD:${path}`);
   }
 
   async container() {
     const [found] = await engine!.listContainers({ all: true, filters: { label: [`drover.folder=${this.folder}`] } });
-    return engine!.getContainer(found.Id);
+    return found ? engine!.getContainer(found.Id) : null;
   }
 
   async prepare() {
@@ -148,6 +190,14 @@ export class TestRun {
       git -c user.name=T -c user.email=t@example.com commit -qm First
       git update-ref refs/drover/head HEAD; git update-ref refs/drover/base HEAD
       git bundle create -q ../in/checkout.bundle refs/drover/head refs/drover/base`);
+  }
+
+  private async bwraps() {
+    const { stdout } = await execa('ps', ['-eww', '-o', 'pid=,ppid=,args='], { lines: true });
+    return stdout
+      .filter((line) => line.includes(` ${join(this.folder, 'in')} `))
+      .map((line) => line.trim().split(/\s+/).map(Number))
+      .map(([pid, parent]) => ({ pid, parent }));
   }
 
   private async git(script: string) {
@@ -165,5 +215,5 @@ export function sandboxTests(kind: SandboxKind) {
       await use(host);
       await host.close();
     },
-  }).concurrent;
+  });
 }

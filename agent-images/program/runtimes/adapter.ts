@@ -11,6 +11,8 @@ export interface Launch {
   skillsFolder: string;
   /** Takes each line of output, and returns a report when that was the last word. Without it the exit code decides. */
   read?: (line: string) => Report | null;
+  /** For a CLI that names the calls that it refused only on standard error. */
+  deniedIn?: (errors: string) => string[];
 }
 
 export interface Report {

@@ -8,11 +8,12 @@ const READING = ['Read', 'Glob', 'Grep', 'Skill'];
 const WRITING = [...READING, 'Edit', 'Write', 'Bash'];
 const TOOLS: Record<RunPhase, string[]> = { plan: READING, execute: WRITING, review: [], respond: WRITING };
 const ANSWER_TOOL = 'StructuredOutput';
+const HOW_TO_ANSWER = `Where the brief says to write actions.json, give the same object to the ${ANSWER_TOOL} tool instead.`;
 
 type Block =
   | { type: 'text'; text: string }
-  | { type: 'tool_use'; name: string; input: Record<string, unknown> }
-  | { type: 'tool_result'; content?: string | { text?: string }[] };
+  | { type: 'tool_use'; id: string; name: string; input: Record<string, unknown> }
+  | { type: 'tool_result'; tool_use_id: string; is_error?: boolean; content?: string | { text?: string }[] };
 
 interface Result {
   type: 'result';
@@ -32,6 +33,14 @@ type Event =
   | { type: 'assistant' | 'user'; message: { content: Block[] | string } }
   | Result;
 
+interface Seen {
+  allowed: string[];
+  /** Calls of tools that the phase does not have, which the CLI refuses and leaves out of its own list. */
+  denied: string[];
+  /** The ids of the calls that gave the answer. */
+  answers: Set<string>;
+}
+
 export const claudeCode: Adapter = (run) => {
   const { phase, agent, answerSchema } = run.spec;
   const servers = Object.entries(mcpServersOf(run));
@@ -44,30 +53,38 @@ export const claudeCode: Adapter = (run) => {
     // Nothing of the repository's is loaded: no hooks, MCP servers, skills or CLAUDE.md.
     ...['--setting-sources=user', '--strict-mcp-config', `--mcp-config=${JSON.stringify({ mcpServers })}`],
     ...['--permission-mode=dontAsk', `--tools=${TOOLS[phase].join(',')}`, `--allowedTools=${allowed.join(',')}`],
-    `--json-schema=${JSON.stringify(answerSchema)}`,
+    ...[`--json-schema=${JSON.stringify(answerSchema)}`, `--append-system-prompt=${HOW_TO_ANSWER}`],
   ];
   // A few retries ride out a blip or a worker's restart. The workflow waits out anything longer.
   const env = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', CLAUDE_CODE_MAX_RETRIES: '3' };
-  return Promise.resolve({ argv, env, skillsFolder: join(run.folders.home, '.claude/skills'), read: jsonLines(read) });
+  const seen: Seen = { allowed: [...allowed, ANSWER_TOOL], denied: [], answers: new Set() };
+  const read = jsonLines((event: Event) => readEvent(event, seen));
+  return Promise.resolve({ argv, env, skillsFolder: join(run.folders.home, '.claude/skills'), read });
 };
 
-function read(event: Event): Report | null {
+function readEvent(event: Event, seen: Seen): Report | null {
   switch (event.type) {
     case 'system': {
-      if (event.subtype === 'api_retry') say(`The model call failed (${event.error_status ?? 'no answer'}). Trying again.`);
+      if (event.subtype === 'api_retry')
+        say(`The model call failed (${event.error_status ?? 'no answer'}). Trying again.`);
       // The CLI would carry on without the server.
       const down = event.mcp_servers?.find(({ status }) => status === 'failed');
-      return down ? { ending: { kind: 'agent-failed', detail: `The MCP server “${down.name}” did not answer.` } } : null;
+      return down
+        ? { ending: { kind: 'agent-failed', detail: `The MCP server “${down.name}” did not answer.` } }
+        : null;
     }
     case 'assistant':
     case 'user':
-      if (Array.isArray(event.message.content)) event.message.content.forEach(show);
+      if (Array.isArray(event.message.content)) for (const block of event.message.content) show(block, seen);
       return null;
     case 'result':
       return {
         ending: endingOf(event),
         turns: event.num_turns,
-        deniedTools: event.permission_denials?.map((call) => `${call.tool_name}: ${gistOf(call.tool_input)}`),
+        deniedTools: [
+          ...seen.denied,
+          ...(event.permission_denials ?? []).map((call) => `${call.tool_name}: ${gistOf(call.tool_input)}`),
+        ],
         answer: event.structured_output ? JSON.stringify(event.structured_output, null, 2) : undefined,
       };
     default:
@@ -75,10 +92,16 @@ function read(event: Event): Report | null {
   }
 }
 
-function show(block: Block): void {
+function show(block: Block, { allowed, denied, answers }: Seen): void {
   if (block.type === 'text') say(block.text);
-  if (block.type === 'tool_use' && block.name !== ANSWER_TOOL) toolCall(block.name, gistOf(block.input));
-  if (block.type !== 'tool_result') return;
+  if (block.type === 'tool_use') {
+    const { id, name, input } = block;
+    if (name === ANSWER_TOOL) answers.add(id);
+    else toolCall(name, gistOf(input));
+    if (!allowed.some((tool) => name === tool || name.startsWith(`${tool}__`)))
+      denied.push(`${name}: ${gistOf(input)}`);
+  }
+  if (block.type !== 'tool_result' || (answers.has(block.tool_use_id) && !block.is_error)) return;
   const { content = '' } = block;
   excerpt(typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('\n'));
 }

@@ -36,14 +36,21 @@ export const codex: Adapter = async (run) => {
   };
   // Codex's own sandbox cannot start inside Drover's, which does the same job.
   const flags = ['--json', '--ephemeral', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox'];
-  return { argv: ['codex', 'exec', ...flags, '-'], skillsFolder: join(home, '.agents/skills'), read: jsonLines(read) };
+  return {
+    argv: ['codex', 'exec', ...flags, '-'],
+    skillsFolder: join(home, '.agents/skills'),
+    read: jsonLines(read),
+    deniedIn: (errors) => errors.match(/(?<=error=unsupported call: ).*/g) ?? [],
+  };
 };
 
 function configOf(run: Run): string {
   const { spec, folders, broker } = run;
   const quote = JSON.stringify;
   // `--output-schema` is sent in strict mode, which allows no optional field, so the schema goes in as words.
-  const instructions = `Your last message must be one JSON object and nothing else, fitting this schema: ${quote(spec.answerSchema)}`;
+  const instructions =
+    'Where the brief says to write actions.json, make that JSON object your last message instead, with nothing ' +
+    `around it. It must fit this schema: ${quote(spec.answerSchema)}`;
   const servers = Object.entries(mcpServersOf(run)).map(
     ([name, url]) => `[mcp_servers.${quote(name)}]
 url = ${quote(url)}
@@ -51,7 +58,9 @@ required = true
 default_tools_approval_mode = "approve"
 `,
   );
-  return `model = ${quote(spec.agent.model)}
+  // A login shell would replace the PATH, and with it the toolchain.
+  return `allow_login_shell = false
+model = ${quote(spec.agent.model)}
 model_reasoning_effort = ${quote(spec.agent.effort)}
 model_provider = "drover"
 developer_instructions = ${quote(instructions)}
@@ -63,6 +72,9 @@ enabled = false
 [features]
 plugins = false
 apps = false
+hooks = false
+image_generation = false
+view_image = ${String(spec.phase !== 'review')}
 unbounded_connection_retries = false
 shell_tool = ${String(spec.phase !== 'review')}
 [projects.${quote(folders.work)}]

@@ -28,6 +28,7 @@ export function layout({ title, live, body }: Page, visit: Visit | null): Html {
         <title>${title} · Drover</title>
         <link rel="icon" href="/assets/icon.svg" />
         <link rel="stylesheet" href="/assets/console.css" />
+        <link rel="stylesheet" href="/assets/views.css" />
         <script type="module" src="/assets/live.js"></script>
       </head>
       <body>

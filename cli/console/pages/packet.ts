@@ -1,3 +1,4 @@
+import { WRITER_LABELS } from '../../../domain/labels.js';
 import type { FullPacket } from '../../operations/packet.js';
 import { LONGEST_REASON } from '../../operations/steer.js';
 import type { SubjectTarget } from '../../operations/target.js';
@@ -8,13 +9,23 @@ import { diff } from './diff.js';
 import type { Page } from './layout.js';
 import { pill } from './parts.js';
 
+const LIFTED_BY: Partial<Record<FullPacket['hold'], string>> = {
+  size: WRITER_LABELS.bigOk,
+  protected: WRITER_LABELS.safetyOk,
+};
+
 /** Never live: the answer names the packet that was read, and the page must not turn into another meanwhile. */
 export function packetPage(target: SubjectTarget, packet: FullPacket): Page {
   const { id, subject, hold, why, summary, texts, diffProblem } = packet;
+  const label = LIFTED_BY[hold];
+  const obstacle = label
+    ? `Approving does not lift this gate. Add the label ${label} on GitHub.`
+    : diffProblem && 'The console approves no change that it cannot show.';
   const which = html`<input type="hidden" name="packet" value="${id}" />`;
   const body = html`<section class="card">
       <h1><a href="${pathOf.subject(target)}">${subject}</a> · packet ${id} ${pill('warn', hold)}</h1>
       <div class="muted">${markdown(why)}</div>
+      ${diffProblem && html`<p class="callout bad">${diffProblem}</p>`}
     </section>
     ${texts.map(
       ({ what, text }) =>
@@ -33,9 +44,9 @@ export function packetPage(target: SubjectTarget, packet: FullPacket): Page {
     <section class="answers">
       <form method="post" class="card">
         <h2>Approve</h2>
-        <p>${summary}</p>
-        ${diffProblem && html`<p class="callout bad">${diffProblem}</p>`} ${which}
-        <button name="action" value="approve" class="primary" ${diffProblem && html`disabled`}>Approve</button>
+        <p>${obstacle ?? summary}</p>
+        ${which}
+        <button name="action" value="approve" class="primary" ${obstacle && html`disabled`}>Approve</button>
       </form>
       <form method="post" class="card">
         <h2>Reject</h2>

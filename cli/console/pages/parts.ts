@@ -29,7 +29,7 @@ export function phasePill(phase: Status['phase']): Html {
 export function toneOf(result: string): Tone {
   if (['approved', 'green', 'completed'].includes(result)) return 'good';
   if (['pending', 'running'].includes(result)) return 'busy';
-  if (['changes', 'stopped', 'not-requested', 'timed-out'].includes(result)) return 'warn';
+  if (['changes', 'stopped', 'undecided'].includes(result)) return 'warn';
   return 'bad';
 }
 

@@ -17,7 +17,9 @@ export function runName({ kind, round, attempt }: Pick<RunRecord, 'kind' | 'roun
 
 export function runPage(status: SubjectStatus, reading: Reading): Page {
   const { run } = reading;
-  const denied = run.live ? {} : { 'Refused hosts': run.refusedHosts, 'Denied tools': run.deniedTools };
+  const denied: Record<string, string[]> = run.live
+    ? {}
+    : { 'Refused hosts': run.refusedHosts, 'Denied tools': run.deniedTools };
   const body = html`<section id="run" class="card tall">
     <h1>
       <a href="${pathOf.subject(status)}">${status.subject}</a> · ${runName(run)}

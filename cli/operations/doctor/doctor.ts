@@ -10,7 +10,7 @@ import { secretsOf } from '../../settings/secrets.js';
 import type { Settings } from '../../settings/settings.js';
 import { checkApps } from './apps.js';
 import { attempt, failure, type Finding, REACH_GITHUB } from './finding.js';
-import { checkBroker, checkGit, checkSandbox, checkTemporal } from './machine.js';
+import { checkBroker, checkGit, checkMcpNames, checkSandbox, checkTemporal } from './machine.js';
 import { checkModelKeys } from './model.js';
 import { checkRepository, type RepositoryReport } from './repository.js';
 import { checkToken } from './token.js';
@@ -56,14 +56,21 @@ async function checkHost(
 ): Promise<Finding[]> {
   const needs = repositories.flatMap((repository) => repository.needs ?? []);
   const policies = needs.length > 0 ? needs.map(({ policy }) => policy) : [policySchema.parse({})];
-  const runtimes = policies.flatMap(({ agents }) => Object.values(agents).map(({ runtime }) => runtime));
+  const agents = policies.flatMap((policy) => Object.values(policy.agents));
+  const runtimes = agents.map(({ runtime }) => runtime);
   const stacks = [...new Set(['base', ...needs.map(({ stack }) => stack)])];
   const checks = [
     checkSandbox(settings, stacks, onProgress),
     checkBroker(settings),
     checkModelKeys(settings, runtimes),
   ];
-  return (await Promise.all(checks)).flat();
+  return [
+    ...(await Promise.all(checks)).flat(),
+    ...checkMcpNames(
+      settings,
+      agents.flatMap(({ mcp }) => mcp),
+    ),
+  ];
 }
 
 /** Adds each repository that it gets as far as to `reports`. */

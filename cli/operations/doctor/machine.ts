@@ -11,7 +11,7 @@ import { brokerAccess, createSandbox } from '../../services/clients.js';
 import { addressFile, connectTemporal, locateTemporal } from '../../services/temporal-client.js';
 import type { Settings } from '../../settings/settings.js';
 import { engineOf } from '../images/engine.js';
-import { attempt, type Finding, ok, warning } from './finding.js';
+import { attempt, failure, type Finding, ok, warning } from './finding.js';
 
 type Progress = (line: string) => void;
 
@@ -90,10 +90,23 @@ export async function checkBroker(settings: Settings): Promise<Finding[]> {
     ok('Allowed hosts', (await brokerAccess(settings)).allowHosts.join(', ') || 'None.'),
   ]);
   const servers = Object.entries(settings.broker.mcpServers).map(([name, server]) =>
-    attempt('MCP', `Mend or remove DROVER_MCP_${name.toUpperCase().replaceAll('-', '_')}_URL.`, async () => {
+    attempt('MCP', `Mend or remove ${mcpSetting(name)}.`, async () => {
       await checkMcpServer({ ...server, name });
       return [ok('MCP', `The server “${name}” answers.`)];
     }),
   );
   return (await Promise.all([hosts, ...servers])).flat();
+}
+
+/** `names` are the servers that policies ask for. */
+export function checkMcpNames({ broker }: Settings, names: string[]): Finding[] {
+  return [...new Set(names)]
+    .filter((name) => !Object.hasOwn(broker.mcpServers, name))
+    .map((name) =>
+      failure('MCP', `A policy names the server “${name}”, which is not set.`, `Set ${mcpSetting(name)}.`),
+    );
+}
+
+function mcpSetting(name: string): string {
+  return `DROVER_MCP_${name.toUpperCase().replaceAll('-', '_')}_URL`;
 }

@@ -106,6 +106,7 @@ async function checkCi(api: Api, { ci }: Policy, head: string): Promise<Finding[
   if (workflows.length === 0 && checks.every(({ name }) => sameName(name, REVIEW_CHECK))) {
     const says =
       'There is no workflow, and no check on the base branch. With no CI, each issue ends as agent:needs-human.';
+    if (ci.appearWithin === 0) return [ok('CI', 'There is none, and the policy expects none.')];
     return [warning('CI', says, 'Add CI that runs on pull requests. It will run agent code, so give it no secrets.')];
   }
   return [

@@ -1,6 +1,6 @@
 // The operator's clone, of which only the last commit is used: a worker never sees uncommitted files either.
 import { execa } from 'execa';
-import type { Git } from '../../../activities/git/git.js';
+import type { Mirror } from '../../../activities/git/mirror.js';
 import { SettingsError } from '../../settings/settings-error.js';
 
 export async function rootOf(folder: string): Promise<string> {
@@ -14,23 +14,20 @@ export async function rootOf(folder: string): Promise<string> {
 }
 
 export interface Commit {
-  paths: string[];
-  read(path: string): Promise<string>;
-  writeBundle(file: string): Promise<void>;
+  mirror: Mirror;
+  sha: string;
 }
 
 /** The copy has no parent, so a shallow clone serves as well as a whole one. */
-export async function copyHead(machineGit: Git, root: string, gitDir: string): Promise<Commit> {
-  await machineGit.run(['init', '--quiet', '--bare', gitDir]);
-  const git = machineGit.in(gitDir);
-  await git.run(['fetch', '--quiet', '--depth=1', root, 'HEAD']);
+export async function copyHead(root: string, mirror: Mirror): Promise<Commit> {
+  await mirror.git.run(['fetch', '--quiet', '--depth=1', root, 'HEAD']);
   const author = ['-c', 'user.name=Drover', '-c', 'user.email=drover@localhost'];
-  const sha = await git.line([...author, 'commit-tree', '-m', 'The last commit', 'FETCH_HEAD^{tree}']);
-  const refs = ['refs/drover/head', 'refs/drover/base'];
-  for (const ref of refs) await git.run(['update-ref', ref, sha]);
-  return {
-    paths: (await git.run(['ls-tree', '-rz', '--name-only', sha])).text.split('\0').filter(Boolean),
-    read: (path) => git.line(['show', `${sha}:${path}`]),
-    writeBundle: async (file) => void (await git.run(['bundle', 'create', '--quiet', file, ...refs])),
-  };
+  const sha = await mirror.git.line([...author, 'commit-tree', '-m', 'The last commit', 'FETCH_HEAD^{tree}']);
+  return { mirror, sha };
+}
+
+/** Trimmed. Null if the commit has no such file. */
+export async function readFrom({ mirror, sha }: Commit, path: string): Promise<string | null> {
+  const { text, code } = await mirror.git.run(['cat-file', 'blob', `${sha}:${path}`], { answers: [128] });
+  return code === 0 ? text.trim() : null;
 }

@@ -4,15 +4,22 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { buildFilesOf, chooseToolchain } from '../../../activities/choose-toolchain.js';
 import { Git } from '../../../activities/git/git.js';
+import { Mirrors } from '../../../activities/git/mirror.js';
 import { POLICY_PATHS, readPolicy } from '../../../domain/policy-file.js';
 import type { Policy } from '../../../domain/policy.js';
-import { setupFor, stackFor } from '../../../domain/stacks.js';
 import { SettingsError } from '../../settings/settings-error.js';
 import type { Settings } from '../../settings/settings.js';
-import { copyHead, rootOf } from './clone.js';
-import { type Recipe, type Trial, tryRecipe, type Watcher } from './trial.js';
+import { copyHead, readFrom, rootOf } from './clone.js';
+import { type Trial, tryRecipe, type Watcher } from './trial.js';
 import { verifyFor } from './verify-commands.js';
+
+export interface Recipe {
+  stack: string;
+  setup: string[];
+  verify: string[];
+}
 
 export interface InitOptions extends Watcher {
   folder: string;
@@ -37,14 +44,21 @@ export async function initialise(settings: Settings, options: InitOptions): Prom
   // The data folder would otherwise appear inside the clone.
   const dataDir = await mkdtemp(join(tmpdir(), 'drover-init-'));
   try {
-    const commit = await copyHead(new Git(settings.machine.git), root, join(dataDir, 'commit.git'));
-    const stack = given.stack ?? (policy.stack === 'auto' ? stackFor(commit.paths) : policy.stack);
-    const setup = given.setup ?? (policy.setup === 'auto' ? setupFor(commit.paths, stack) : policy.setup);
-    const verify = given.verify ?? (existing ? policy.verify : await verifyFor(commit));
+    const commit = await copyHead(root, await new Mirrors(new Git(settings.machine.git), dataDir).of(0));
+    const buildFiles = await buildFilesOf(commit.mirror, commit.sha);
+    const toolchain = await chooseToolchain(
+      commit.mirror,
+      buildFiles,
+      { ...policy, ...given },
+      settings.broker.registries,
+    );
+    const { stack, setup } = toolchain;
+    const verify =
+      given.verify ?? (existing ? policy.verify : await verifyFor(stack, (path) => readFrom(commit, path)));
     const recipe = { stack, setup, verify };
     if (options.tryCommands) onProgress(`Trying the last commit of ${root} in a sandbox, with no model…`);
     const trial = options.tryCommands
-      ? await tryRecipe({ ...settings, dataDir }, { commit, recipe, policy }, options)
+      ? await tryRecipe({ ...settings, dataDir }, { commit, toolchain, verify, policy }, options)
       : null;
 
     const failed = trial?.commands.flatMap(({ command, passed }) => (passed ? [] : [command])) ?? [];
@@ -79,7 +93,7 @@ function policyText({ stack, setup, verify }: Recipe, given: Partial<Recipe>, fa
     '# Drover’s policy for this repository. Every key is optional.',
     '',
     given.stack ? yaml({ stack }) : `stack: auto # now: ${stack}`,
-    given.setup ? yaml({ setup }) : `setup: auto # now: ${setup.join('; ') || 'nothing'}`,
+    given.setup ? yaml({ setup }) : `setup: auto # now: ${setup.join('; ').replace(/\s/g, ' ') || 'nothing'}`,
     '',
     '# These must pass before Drover pushes.',
     passing.length > 0 ? yaml({ verify: passing }) : 'verify:',

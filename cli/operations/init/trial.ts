@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openBroker } from '../../../activities/broker/broker.js';
+import type { Toolchain } from '../../../activities/choose-toolchain.js';
 import { METER_FILE, RunFolder } from '../../../activities/run-folder.js';
 import { TRANSCRIPT_FILE } from '../../../activities/sandbox/transcript.js';
 import type { Policy } from '../../../domain/policy.js';
@@ -11,10 +12,11 @@ import { brokerAccess, createSandbox } from '../../services/clients.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Commit } from './clone.js';
 
-export interface Recipe {
-  stack: string;
-  setup: string[];
+interface Subject {
+  commit: Commit;
+  toolchain: Toolchain;
   verify: string[];
+  policy: Policy;
 }
 
 export interface Trial {
@@ -33,11 +35,7 @@ export interface Watcher {
   onProgress: (line: string) => void;
 }
 
-export async function tryRecipe(
-  settings: Settings,
-  { commit, recipe, policy }: { commit: Commit; recipe: Recipe; policy: Policy },
-  { signal, onProgress }: Watcher,
-): Promise<Trial> {
+export async function tryRecipe(settings: Settings, subject: Subject, { signal, onProgress }: Watcher): Promise<Trial> {
   const name = `init-${randomBytes(4).toString('hex')}`;
   const folder = new RunFolder(settings.dataDir, name);
   await folder.create();
@@ -51,10 +49,14 @@ export async function tryRecipe(
     meterFile: folder.file(METER_FILE),
   });
   const prepare = async (): Promise<void> => {
-    const spec = { ...specOf(recipe, policy), registries: REGISTRIES };
-    const files = { [RUN_FILES.spec]: JSON.stringify(spec), [RUN_FILES.prompt]: '', [RUN_FILES.task]: '{}' };
+    const { mirror, sha } = subject.commit;
+    const files = { [RUN_FILES.spec]: JSON.stringify(specOf(subject)), [RUN_FILES.prompt]: '', [RUN_FILES.task]: '{}' };
     for (const [file, text] of Object.entries(files)) await writeFile(folder.file('in', file), text);
-    await commit.writeBundle(folder.file('in', RUN_FILES.checkout));
+    await mirror.writeBundle(
+      folder.file('in', RUN_FILES.checkout),
+      { 'refs/drover/head': sha, 'refs/drover/base': sha },
+      [],
+    );
   };
   const run = {
     name,
@@ -70,7 +72,7 @@ export async function tryRecipe(
     return {
       sandbox: sandbox.kind,
       ending,
-      commands: recipe.verify
+      commands: subject.verify
         .slice(0, codes.length)
         .map((command, index) => ({ command, passed: codes[index] === '0' })),
       refusedHosts: broker.report().refusedHosts,
@@ -83,7 +85,7 @@ export async function tryRecipe(
 }
 
 /** The commands take the agent's place, because `verify` would stop at the first that fails. Each answers with its exit code. */
-function specOf({ stack, setup, verify }: Recipe, policy: Policy): RunSpec {
+function specOf({ toolchain, verify, policy }: Subject): RunSpec {
   const quoted = verify.map((command) => `'${command.replaceAll("'", String.raw`'\''`)}'`).join(' ');
   const each = `printf '$ %s\\n' "$it"; sh -c "$it" </dev/null; echo $? >>"$DROVER_OUT/${RUN_FILES.actions}"`;
   return {
@@ -99,7 +101,7 @@ function specOf({ stack, setup, verify }: Recipe, policy: Policy): RunSpec {
     },
     timeoutMs: policy.agents.execute.timeout,
     setupTimeoutMs: policy.setupTimeout,
-    stack,
+    ...toolchain,
     checkout: {
       branch: 'trial',
       baseBranch: policy.baseBranch ?? 'main',
@@ -107,7 +109,6 @@ function specOf({ stack, setup, verify }: Recipe, policy: Policy): RunSpec {
       committer: { name: 'Drover', email: 'drover@localhost' },
       commitMessage: '',
     },
-    setup,
     verify: [],
     answerSchema: {},
   };

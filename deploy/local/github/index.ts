@@ -29,6 +29,8 @@ export interface LocalGitHubOptions {
   dataDir: string;
   /** Plays Actions for each pushed branch head that holds `.ci/run`. */
   runCi?: RunCi;
+  /** Plays it for heads without that file as well. */
+  ciOnEveryHead?: boolean;
   /** The primary rate limit. GitHub's is 5,000; the default is out of reach. */
   requestsPerHour?: number;
 }
@@ -56,7 +58,7 @@ export interface LocalGitHub extends Controls {
 /** A stateful GitHub on 127.0.0.1: REST, GraphQL, git over HTTP and signed webhooks. */
 export async function startLocalGitHub(options: LocalGitHubOptions): Promise<LocalGitHub> {
   const webhooks = new Webhooks();
-  const world = new World(resolve(options.dataDir), webhooks, options.runCi);
+  const world = new World(resolve(options.dataDir), webhooks, options.runCi, options.ciOnEveryHead);
   await writeWorkflowGuard(world.dataDir);
   const requests: LoggedRequest[] = [];
   const faults = new Faults();

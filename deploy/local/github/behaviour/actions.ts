@@ -84,7 +84,8 @@ export function rerun(run: WorkflowRun, actor: Account, which: (job: CheckRun) =
 export const hasFailed = (job: CheckRun): boolean => !passes(job.conclusion);
 
 const canPlay = async (repository: Repository, sha: string): Promise<boolean> =>
-  !!repository.world.runCi && (await readPath(repository, sha, '.ci/run'))?.type === 'blob';
+  !!repository.world.runCi &&
+  (repository.world.ciOnEveryHead || (await readPath(repository, sha, '.ci/run'))?.type === 'blob');
 
 export async function startCi(
   repository: Repository,

@@ -71,6 +71,7 @@ export class World {
     readonly dataDir: string,
     readonly webhooks: Webhooks,
     readonly runCi?: RunCi,
+    readonly ciOnEveryHead = false,
   ) {}
 
   /** Every `id` and `seq` comes from this counter, so any two of them tell which came first. */

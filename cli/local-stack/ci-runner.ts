@@ -1,0 +1,70 @@
+// The local GitHub's Actions runner: a commit's checks, in the same kind of sandbox as an agent, with no model.
+import { randomUUID } from 'node:crypto';
+import { rm, writeFile } from 'node:fs/promises';
+import { openBroker } from '../../activities/broker/broker.js';
+import { Git } from '../../activities/git/git.js';
+import { Mirror } from '../../activities/git/mirror.js';
+import { METER_FILE, RunFolder } from '../../activities/run-folder.js';
+import type { Sandbox } from '../../activities/sandbox/sandbox.js';
+import { TRANSCRIPT_FILE } from '../../activities/sandbox/transcript.js';
+import type { RunCi } from '../../deploy/local/github/index.js';
+import { MINUTE } from '../../domain/duration.js';
+import { RUN_FILES, type RunSpec } from '../../domain/run-spec.js';
+import { brokerAccess } from '../services/clients.js';
+import type { Settings } from '../settings/settings.js';
+
+export type CiJob = Pick<RunSpec, 'stack' | 'setup'> & { command: string };
+
+/** A file that was added through GitHub's API is not executable. */
+export const SCRIPT_JOB: CiJob = { stack: 'base', setup: [], command: 'chmod +x .ci/run && .ci/run' };
+
+export function ciRunner(settings: Settings, sandbox: Sandbox, job: CiJob, stopping: AbortSignal): RunCi {
+  return async ({ gitDir, sha }) => {
+    const name = `ci-${randomUUID().slice(0, 13)}`;
+    const folder = new RunFolder(settings.dataDir, name);
+    const { allowHosts, registries } = await brokerAccess(settings);
+    stopping.throwIfAborted();
+    await folder.create();
+    const meterFile = folder.file(METER_FILE);
+    const broker = await openBroker({ providers: {}, budgetUsd: 0, meterFile, allowHosts, registries });
+    const mirror = new Mirror(new Git(settings.machine.git, gitDir));
+    const put = (file: string, text: string): Promise<void> => writeFile(folder.file('in', file), text);
+    const { ending } = await sandbox
+      .run({
+        name,
+        folder: folder.path,
+        labels: { phase: 'ci' },
+        brokerSocket: broker.socket,
+        detach: stopping,
+        async prepare() {
+          const refs = { 'refs/drover/head': sha, 'refs/drover/base': sha };
+          await mirror.writeBundle(folder.file('in', RUN_FILES.checkout), refs);
+          await Promise.all([put(RUN_FILES.spec, JSON.stringify(specOf(job))), put(RUN_FILES.prompt, '')]);
+        },
+      })
+      .finally(() => broker.close());
+    const transcript = (await folder.text(TRANSCRIPT_FILE)) ?? '';
+    await rm(folder.path, { recursive: true, force: true });
+    // The transcript's own headings speak of an agent, and this log is a job's.
+    const log = transcript.replace(/^Drover .*\n|^== (Agent|Ended: (completed|agent-failed))\n/gm, '').trim();
+    return { passed: ending.kind === 'completed', log };
+  };
+}
+
+function specOf({ stack, setup, command }: CiJob): RunSpec {
+  const committer = { name: 'CI', email: 'ci@localhost' };
+  return {
+    version: 1,
+    // The phase whose changes are thrown away.
+    phase: 'plan',
+    round: 1,
+    agent: { runtime: 'command', command, model: 'none', effort: 'low', budgetUsd: 0 },
+    timeoutMs: 20 * MINUTE,
+    setupTimeoutMs: 10 * MINUTE,
+    stack,
+    checkout: { branch: 'ci', baseBranch: 'main', mergeBase: false, committer, commitMessage: 'CI' },
+    setup,
+    verify: [],
+    answerSchema: {},
+  };
+}

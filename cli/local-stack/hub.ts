@@ -1,0 +1,63 @@
+// Sets the local GitHub up as an owner would: a repository, two people, and Drover's three Apps.
+import { generateKeyPair } from 'node:crypto';
+import { promisify } from 'node:util';
+import { Octokit } from '@octokit/core';
+import { ROLES } from '../../activities/github/jobs.js';
+import type { LocalGitHub, RepositoryHandle } from '../../deploy/local/github/index.js';
+import { permissionsOf } from '../operations/setup/permissions.js';
+import type { Project } from './project.js';
+
+export interface Furnished {
+  repository: RepositoryHandle;
+  tokens: { maintainer: string; stranger: string };
+  /** The API, as the maintainer. */
+  api: Octokit;
+  at: { owner: string; repo: string };
+  /** The settings that make Drover these Apps. */
+  env: Record<string, string>;
+}
+
+export const BASE_BRANCH = 'main';
+const POLICY_BRANCH = 'drover-policy';
+const EVERYTHING = { countApprovals: true, allowMerge: true, allowWorkflowEdits: true };
+
+export async function furnish(
+  hub: LocalGitHub,
+  project: Project,
+  webhook: { url: string; secret: string },
+): Promise<Furnished> {
+  const tokens = { maintainer: hub.addUser('maintainer').token, stranger: hub.addUser('stranger').token };
+  const api = new Octokit({ baseUrl: hub.apiUrl, auth: tokens.maintainer });
+  const at = { owner: 'local', repo: project.name };
+  const [repository, keys] = await Promise.all([
+    hub.addRepository({
+      owner: at.owner,
+      name: at.repo,
+      defaultBranch: BASE_BRANCH,
+      collaborators: { maintainer: 'admin', stranger: 'read' },
+      ...project.seed,
+    }),
+    promisify(generateKeyPair)('rsa', { modulusLength: 2048 }),
+  ]);
+  if (project.policy) {
+    const files = { [project.policy.path]: project.policy.text };
+    await hub.commit(repository, { author: 'maintainer', branch: POLICY_BRANCH, files });
+    await api.request('PATCH /repos/{owner}/{repo}', { ...at, default_branch: POLICY_BRANCH });
+  }
+
+  const privateKey = keys.privateKey.export({ type: 'pkcs1', format: 'pem' }).toString();
+  const env: Record<string, string> = { DROVER_GITHUB_API_URL: hub.apiUrl };
+  for (const role of ROLES) {
+    const permissions = permissionsOf(role, EVERYTHING);
+    const app = hub.addApp({
+      slug: `drover-${role}`,
+      permissions,
+      privateKey,
+      ...(role === 'orchestrator' && { webhook }),
+    });
+    hub.install(app, repository);
+    env[`DROVER_${role.toUpperCase()}_APP_ID`] = String(app.id);
+    env[`DROVER_${role.toUpperCase()}_APP_KEY`] = privateKey;
+  }
+  return { repository, tokens, api, at, env };
+}

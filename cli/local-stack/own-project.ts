@@ -1,0 +1,58 @@
+// `demo --repo`: a copy of the user's own repository. Only its last commit's history is read, and nothing is written.
+import { basename, resolve } from 'node:path';
+import { execa } from 'execa';
+import { parse, stringify } from 'yaml';
+import { POLICY_PATHS, readPolicy } from '../../domain/policy-file.js';
+import { SettingsError } from '../settings/settings-error.js';
+import type { Settings } from '../settings/settings.js';
+import { SCRIPT_JOB } from './ci-runner.js';
+import { BASE_BRANCH } from './hub.js';
+import type { Project } from './project.js';
+
+export interface OwnProject extends Project {
+  root: string;
+}
+
+export async function ownProject(path: string, { machine, broker }: Settings): Promise<OwnProject> {
+  const git = async (...args: string[]): Promise<string | null> => {
+    const options = { env: machine.git, extendEnv: false, reject: false };
+    const { failed, stdout } = await execa('git', ['-C', resolve(path), ...args], options);
+    return failed ? null : stdout;
+  };
+  const root = await git('rev-parse', '--show-toplevel');
+  if (!root || !(await git('rev-parse', '--verify', 'HEAD'))) {
+    throw new SettingsError(`${resolve(path)} is not in a git repository that has a commit.`);
+  }
+  const read = (file: string): Promise<string | null> => git('show', `HEAD:${file}`);
+
+  const found = await Promise.all(POLICY_PATHS.map(async (file) => ({ path: file, text: await read(file) })));
+  const files = found.filter(({ text }) => text !== null);
+  const { policy, problem } = readPolicy(files);
+  if (problem) throw new SettingsError(problem);
+  if (Object.keys(broker.providers).length === 0) {
+    throw new SettingsError('With --repo the demo uses a real model. Set ANTHROPIC_API_KEY.');
+  }
+
+  const command =
+    (await read('.ci/run')) === null ? policy.verify.map((step) => `(${step})`).join(' && ') : SCRIPT_JOB.command;
+  const checks = command ? { stack: 'base', setup: policy.setup, command } : undefined;
+  // Their agents, commands, gates and caps stand. What waits for their people or their CI does not.
+  const text = stringify({
+    ...(parse(files[0]?.text ?? '', { merge: true }) as object | null),
+    mode: 'auto',
+    baseBranch: BASE_BRANCH,
+    plan: { approval: 'none' },
+    ci: { reruns: 0, settleFor: '1s', ...(!checks && { appearWithin: '1s' }) },
+    review: { start: 'with-ci' },
+    allowedActors: [],
+    merge: { auto: false },
+  });
+  return {
+    root,
+    name: basename(root).replace(/[^\w-]+/g, '-'),
+    seed: { from: root },
+    policy: { path: files[0]?.path ?? POLICY_PATHS[0], text },
+    checks,
+    model: 'real',
+  };
+}

@@ -1,0 +1,20 @@
+import { paragraphs } from '../../domain/wording/markdown.js';
+import type { FullPacket } from '../operations/packet.js';
+import { shellWord, visible } from './plain.js';
+import { indent, oneLine } from './table.js';
+
+/** The agent's words are indented, so that they cannot pass for a heading, or for the commands at the end. */
+export function packetText({ id, subject, why, summary, texts, diff, diffProblem }: FullPacket): string {
+  const words = `${shellWord(subject)} ${id}`;
+  return visible(
+    paragraphs(
+      `Packet ${id} on ${subject}`,
+      indent(why),
+      summary,
+      ...texts.map(({ what, text }) => `== ${oneLine(what)}\n${indent(text.trimEnd())}`),
+      diff && `== Diff\n${diff.replace(/\n$/, '')}`,
+      diffProblem,
+      `== To decide\ndrover approve ${words}\ndrover reject ${words} [why]`,
+    ),
+  );
+}

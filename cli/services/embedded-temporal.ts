@@ -1,0 +1,37 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isFree, startEmbeddedTemporal } from '../../deploy/embedded/temporal.js';
+import { findTemporal } from '../../deploy/embedded/tools.js';
+import { UserError } from '../../domain/user-error.js';
+import { tell } from '../render/output.js';
+import type { Settings } from '../settings/settings.js';
+import type { Session } from './session.js';
+import { addressFile } from './temporal-client.js';
+
+/** Where the `temporal` command and its documentation expect a server. */
+const USUAL = { port: 7233, uiPort: 8233 };
+
+/** Starts Temporal on a file in the data folder, and leaves its address there for the other commands. */
+export async function embedTemporal(settings: Settings, session: Session): Promise<{ address: string; uiUrl: string }> {
+  const { dataDir, cacheDir, tools, embedded } = settings;
+  const search = { cacheDir, searchPath: tools.searchPath, onProgress: tell };
+  const program = await session.unlessInterrupted(findTemporal({ ...search, setting: tools.temporal }));
+  const portFor = async (use: keyof typeof USUAL): Promise<number> =>
+    embedded[use] ?? ((await isFree(USUAL[use])) ? USUAL[use] : 0);
+  const server = await startEmbeddedTemporal({
+    ...search,
+    setting: program,
+    dataDir: join(dataDir, 'temporal'),
+    port: await portFor('port'),
+    uiPort: await portFor('uiPort'),
+  });
+  session.onEnd(() => server.stop());
+  session.dependOn(
+    server.ended.then((output) => Promise.reject(new UserError(`The embedded Temporal server ended.\n${output}`))),
+  );
+
+  const where = { address: server.address, uiUrl: server.uiUrl ?? '' };
+  session.onEnd(() => rm(addressFile(dataDir), { force: true }));
+  await writeFile(addressFile(dataDir), JSON.stringify(where));
+  return where;
+}

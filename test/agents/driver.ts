@@ -1,0 +1,74 @@
+// One run with nothing left out: the sandbox, the program, the broker and the pinned CLI, before the scripted model.
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { type BrokerOptions, openBroker } from '../../activities/broker/broker.js';
+import { openSandbox } from '../../activities/sandbox/open-sandbox.js';
+import { findBwrap } from '../../deploy/embedded/tools.js';
+import { startScriptedModel, type Step } from '../../deploy/local/model/index.js';
+import type { AgentSpec, RunSpec } from '../../domain/run-spec.js';
+import { KEY, providersAt } from '../broker/driver.js';
+import { fillInput, repository, type Repository, specFor, temporaryFolder } from '../program/driver.js';
+import { TOOLS } from '../support/temporal.js';
+
+export const CLAUDE_CODE = { runtime: 'claude-code', model: 'sonnet', effort: 'medium', budgetUsd: 1 } as const;
+export const CODEX = { runtime: 'codex', model: 'gpt-5.5', effort: 'medium', budgetUsd: 1 } as const;
+export const CLIS = [CLAUDE_CODE, CODEX];
+
+export const shell = (command: string): Step => ({ kind: 'shell', command });
+export const answer = (type: string, fields = {}): Step => ({ kind: 'answer', actions: [{ type, ...fields }] });
+
+export async function modelThat(...steps: Step[]) {
+  const model = await startScriptedModel({ apiKey: KEY, script: () => steps });
+  onTestFinished(() => model.close());
+  return model;
+}
+
+export interface Setting extends Partial<RunSpec> {
+  agent: AgentSpec;
+  repo?: Repository;
+  broker?: Partial<BrokerOptions>;
+  docker?: Parameters<typeof openSandbox>[0]['images'];
+}
+
+export async function runAgent(model: { url: string }, setting: Setting) {
+  const { repo = repository(), broker: brokerOptions, docker, ...changes } = setting;
+  const spec = specFor(changes);
+  const dataDir = temporaryFolder();
+  const folder = join(dataDir, 'run');
+  mkdirSync(join(folder, 'in'), { recursive: true });
+  const sandbox = await openSandbox({
+    choice: docker ? 'docker' : 'bubblewrap',
+    dataDir,
+    cacheDir: TOOLS.cacheDir,
+    docker: { host: process.env.DOCKER_HOST },
+    images: docker ?? {},
+    limits: { cpus: 2, memoryMb: 2048, pids: 512 },
+    findBwrap: () => findBwrap(TOOLS),
+    onProgress: () => undefined,
+  });
+  const broker = await openBroker({
+    providers: providersAt(model.url),
+    budgetUsd: spec.agent.budgetUsd,
+    meterFile: join(folder, 'meter.jsonl'),
+    ...brokerOptions,
+  });
+  const run = { name: `run-${randomUUID()}`, folder };
+  const prompt = `# Drover ${spec.phase} brief: acme/project#1, round 1\n`;
+  const result = await sandbox
+    .run({
+      ...run,
+      labels: {},
+      brokerSocket: broker.socket,
+      prepare: async () => fillInput(join(folder, 'in'), repo, spec, prompt),
+      detach: new AbortController().signal,
+    })
+    .finally(() => broker.close());
+
+  const out = join(folder, 'out');
+  if (existsSync(join(out, 'commits.bundle'))) repo.take(out);
+  const actions = existsSync(join(out, 'actions.json')) ? readFileSync(join(out, 'actions.json'), 'utf8') : '{}';
+  const transcript = readFileSync(join(folder, 'transcript.log'), 'utf8');
+  return { ...result, ...broker.report(), repo, transcript, actions: JSON.parse(actions).actions };
+}

@@ -1,0 +1,180 @@
+// The local GitHub's part of a record. It never waits, so all of it is of one moment.
+import { memoryIn } from '../../activities/status-comment.js';
+import type { RepositoryState } from '../../deploy/local/github/index.js';
+import { STATE_LABELS } from '../../domain/labels.js';
+import { readMarker } from '../../domain/markers.js';
+import type { Post as SnapshotPost } from '../../domain/snapshot.js';
+import { statusOf } from '../../domain/status.js';
+import { BY_A_PERSON } from '../support/person.js';
+import type { Repo } from '../support/repo.js';
+import type { Act, Record } from './record.js';
+
+type Issue = RepositoryState['issues'][number];
+type Stored = Pick<Issue, 'id' | 'author' | 'body' | 'originalBody' | 'edits'>;
+
+const PASSING = ['success', 'neutral', 'skipped'];
+const versionsOf = ({ originalBody, edits }: Stored) => [originalBody, ...edits.map(({ body }) => body)];
+
+export function observeGitHub(repo: Repo) {
+  const { state, stack, requests } = repo;
+  const { logins } = stack.identity;
+  const isDrover = (login?: string) => Object.values(logins).includes(login ?? '');
+  // With a personal token, only the request tells the owner from Drover.
+  const typed = requests.filter(({ query }) => BY_A_PERSON in query);
+  const typedBodies = new Set(typed.map(({ body }) => (body as { body?: string } | undefined)?.body));
+  const isOurs = (post: Stored) =>
+    isDrover(post.author.login) && readMarker(post.originalBody) !== null && !typedBodies.has(post.originalBody);
+  const writes = requests.filter((it) => it.write && isDrover(it.actor) && !typed.includes(it));
+  const peoplesCommits = [repo.maintainer, repo.writer, repo.stranger].flatMap(({ commits }) => commits);
+  const pushed = writes.flatMap(({ kind, body }) => (kind === 'git' ? (body as { after: string }[]) : []));
+  const isOurPush = (after: string) => pushed.some((it) => it.after === after) && !peoplesCommits.includes(after);
+  const collaborators = [...state.collaborators].flatMap(([{ login }, role]) => (role === 'read' ? [] : login));
+  const writers = [...new Set([repo.maintainer.login, repo.writer.login, ...collaborators])];
+
+  const places = state.issues.flatMap(({ number, comments, pull }): { place: string; posts: readonly Stored[] }[] => [
+    { place: `#${number}`, posts: [...comments, ...(pull?.reviews ?? [])] },
+    ...(pull?.threads ?? []).map(({ id, comments }) => ({ place: `thread ${id} of #${number}`, posts: comments })),
+  ]);
+  const posts = [...places, { place: 'the repository', posts: state.issues }].flatMap(({ place, posts }) =>
+    posts.filter(isOurs).map((post) => ({ place, post, marker: readMarker(post.originalBody)! })),
+  );
+  const pushes = stack.hub.pushes.filter(({ repository }) => repository === repo.id);
+
+  function actsOn(issue: Issue): Act[] {
+    const act = (login: string, kind: Act['kind'], text = '') => ({ byWriter: writers.includes(login), kind, text });
+    const said = (post: Stored, otherwise: Act['kind']) => {
+      const { author, body } = post;
+      if (isOurs(post) || !body) return [];
+      const asks = /\/drover\s+retry|@\w/i.test(body);
+      const stops = /\/drover\s+cancel/i.test(body) && writers.includes(author.login);
+      const kinds = [asks && 'start', stops && 'stop', (otherwise === 'review' || !(asks || stops)) && otherwise];
+      return kinds.flatMap((kind) => (kind ? act(author.login, kind as Act['kind'], body) : []));
+    };
+    const branch = issue.pull?.head.ref ?? `agent/issue-${issue.number}`;
+    const pulls = state.pulls.filter((pull) => pull.head.ref === branch);
+    const discussions = [...new Set([issue, ...pulls.map((pull) => pull.issue)])];
+    const blockers = state.issues.filter(
+      (other) => issue.blockedBy.includes(other) || new RegExp(`#${other.number}\\b`).test(issue.body),
+    );
+    return [
+      ...(/@\w/.test(issue.body) ? said(issue, 'other') : []),
+      ...issue.edits.map(({ editor }) => act(editor.login, 'start')),
+      ...discussions.flatMap(({ comments }) => comments.flatMap((comment) => said(comment, 'other'))),
+      ...discussions.flatMap(({ events }) =>
+        events.flatMap((event) => {
+          const label = 'label' in event ? event.label.name.toLowerCase() : null;
+          if (label && !/^agent:(ready|auto|prepare)$|-ok$/.test(label)) return [];
+          const starts = event.event === 'renamed' || (event.event === 'labeled' && /ready|auto/.test(label!));
+          const stops = event.event === 'closed' || event.event === 'unlabeled';
+          return isDrover(event.actor.login) && event.actor.type === 'Bot'
+            ? []
+            : act(event.actor.login, starts ? 'start' : stops ? 'stop' : 'other');
+        }),
+      ),
+      ...pulls.flatMap(({ reviews }) => reviews.flatMap((review) => said(review, 'review'))),
+      ...pulls.flatMap(({ threads }) => threads.flatMap(({ comments }) => comments.flatMap((it) => said(it, 'review')))),
+      ...pushes.flatMap(({ ref, after, actor }) => (ref.endsWith(branch) && !isOurPush(after) ? act(actor, 'other') : [])),
+      ...typed.flatMap(({ path, actor }) => (path.endsWith('/rerequest') ? act(actor!, 'other') : [])),
+      ...blockers.flatMap(({ closedAt }) => (closedAt ? act(repo.writer.login, 'start') : [])),
+    ];
+  }
+
+  function subjectOf(issue: Issue) {
+    const comments = [...issue.deletedComments, ...issue.comments].filter(isOurs);
+    const versions = comments
+      .flatMap((post) => [{ id: post.id, body: post.originalBody }, ...post.edits.filter((it) => isDrover(it.editor.login))])
+      .sort((a, b) => a.id - b.id)
+      .flatMap(({ body }) => {
+        const marker = readMarker(body);
+        if (marker?.kind !== 'status' || typedBodies.has(body)) return [];
+        return { text: body, memory: memoryIn({ marker } as SnapshotPost) };
+      });
+    const ledger = new Map<string, Record['subjects'][number]['ledger'][number]>();
+    for (const { runs, run } of versions.map(({ memory }) => memory)) {
+      for (const row of [...runs, ...(run ? [run] : [])]) ledger.set(row.id, { ...ledger.get(row.id), ...row });
+    }
+    const held = versions.flatMap(({ memory: { phase } }) =>
+      phase.name === 'held' && phase.hold.kind === 'approval' ? [[phase.proposal.id, phase.proposal.run] as const] : [],
+    );
+    return {
+      number: issue.number,
+      acts: actsOn(issue),
+      statuses: versions.map(({ text, memory }) => {
+        const { phase, step, attempt, why } = statusOf(memory);
+        return { phase, step, attempt, why, text };
+      }),
+      ledger: [...ledger.values()],
+      packets: [...new Map(held)].map(([id, run]) => ({ id, run })),
+      stateLabels: issue.labels.map(({ name }) => name).filter((name) => STATE_LABELS.includes(name)),
+      memories: JSON.stringify(versions.map(({ memory }) => memory)),
+    };
+  }
+
+  const subjects = state.issues.map(subjectOf);
+  const isOurMerge = (number: number) =>
+    writes.some(({ path, status }) => status === 200 && path.endsWith(`/pulls/${number}/merge`));
+  return {
+    writers,
+    fixer: logins.dev === logins.review ? null : logins.dev,
+    requiredChecks: state.rules.flatMap(({ requiredChecks }) => requiredChecks.map(({ context }) => context)),
+    posts: posts.map(({ place, marker: { kind, fields } }) => ({
+      place,
+      kind,
+      key: kind === 'verified' ? fields.head : fields.key,
+    })),
+    pulls: state.pulls
+      .filter(({ issue }) => isOurs(issue))
+      .map(({ issue, head }) => ({
+        number: issue.number,
+        branch: head.ref,
+        opened: issue.id,
+        closed: issue.events.find(({ event }) => event === 'closed')?.id ?? null,
+      })),
+    approvals: state.pulls.flatMap(({ issue, reviews }) =>
+      reviews
+        .filter((review) => review.submission?.state === 'APPROVED' && review.author.type === 'Bot' && isOurs(review))
+        .map(({ submission, commit, originalBody }) => ({
+          seq: submission!.seq,
+          pull: issue.number,
+          commit,
+          names: readMarker(originalBody)?.fields.head,
+        })),
+    ),
+    merges: state.pulls.flatMap(({ issue: { number }, merge }) =>
+      merge && isOurMerge(number) ? { seq: merge.seq, pull: number, commit: merge.head } : [],
+    ),
+    pushes: pushes
+      .filter(({ via, after, actor }) => (via === 'git' ? isOurPush(after) : via === 'api' && actor.endsWith('[bot]')))
+      .map(({ ref, forced }) => ({ branch: ref.replace('refs/heads/', ''), forced })),
+    mutations: writes.flatMap(({ kind, body }) => (kind === 'graphql' ? (body as { query: string }).query : [])),
+    resolutions: state.pulls.flatMap(({ issue, threads }) =>
+      threads
+        .filter(({ resolvedBy }) => isDrover(resolvedBy?.login))
+        .filter(({ resolvedBy }) => !typed.some((it) => it.kind === 'graphql' && it.actor === resolvedBy!.login))
+        .map(({ resolvedBy, comments }) => ({
+          pull: issue.number,
+          by: resolvedBy!.login,
+          verified: comments.some((comment) => isOurs(comment) && readMarker(comment.body)?.kind === 'verified'),
+        })),
+    ),
+    checks: [
+      ...state.checkRuns.flatMap(({ suite, name, history }) =>
+        history.map(({ seq, conclusion }) => ({ seq, commit: suite.sha, name, state: stateOf(conclusion) })),
+      ),
+      ...state.statuses
+        .filter(({ context, sha }) => context !== 'review' || !typed.some(({ path }) => path.endsWith(sha)))
+        .map(({ id, sha, context, state }) => ({ seq: id, commit: sha, name: context, state: stateOf(state) })),
+    ],
+    subjects,
+    texts: [
+      ...posts.map(({ place, post }) => ({ where: `a post on ${place}`, text: versionsOf(post).join('\n') })),
+      ...subjects.map(({ number, memories }) => ({ where: `the status marker of #${number}`, text: memories })),
+      { where: 'a write to GitHub', text: JSON.stringify(writes.map(({ body }) => body)) },
+    ],
+  };
+}
+
+function stateOf(result: string | null): Record['checks'][number]['state'] {
+  if (result === null || result === 'pending') return 'pending';
+  return PASSING.includes(result) ? 'passed' : 'failed';
+}

@@ -1,0 +1,22 @@
+// The end of every scenario. Many stop in mid-flight, so it waits for nothing but the end of their agents.
+import { expect } from 'vitest';
+import type { Repo } from '../support/repo.js';
+import { unlessNotFound } from '../support/temporal.js';
+import { observe } from './observe.js';
+import { violations } from './promises.js';
+
+const AT_REST = ['idle', 'done', 'failed', 'cancelled', 'needs-human'];
+
+export async function checkPromisesAndStop(repo: Repo) {
+  const record = await observe(repo);
+  const { temporal, workers } = repo.stack;
+  const atWork = record.subjects.filter(({ idle, statuses }) => !idle || !AT_REST.includes(statuses.at(-1)?.phase ?? 'idle'));
+  const handles = atWork.map(({ number }) => temporal.client.workflow.getHandle(repo.workflowIds[number]));
+  await Promise.all(handles.map((handle) => unlessNotFound(handle.signal('cancel'))));
+
+  const broken = violations(record).filter((line) => !repo.excused.some((excuse) => excuse.test(line)));
+  expect(broken, `The promises in ${repo.name}`).toEqual([]);
+  if (repo.briefs.some(({ act }) => !act) && workers.some(({ running }) => running)) {
+    await repo.until('the agents to be stopped', async () => !(await repo.hasLiveAgent()), { everyMs: 200 });
+  }
+}

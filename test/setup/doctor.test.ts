@@ -1,0 +1,215 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect } from 'vitest';
+import { ROLES } from '../../activities/github/jobs.js';
+import type { Diagnosis } from '../../cli/operations/doctor/doctor.js';
+import { type Demands, judgeRules, type RuleFacts } from '../../cli/operations/doctor/rules.js';
+import { NO_EXTRAS, permissionsOf } from '../../cli/operations/setup/permissions.js';
+import { privateKey } from '../local-github/fixture.js';
+import { MODEL_KEY, type Operator, test } from './operator.js';
+
+const POLICY = '.github/drover.yml';
+
+function addApps(operator: Operator, webhook?: { url: string; secret: string }) {
+  const { hub, env } = operator;
+  const [dev, review, orchestrator] = ROLES.map((role) => {
+    const permissions = permissionsOf(role, NO_EXTRAS);
+    const app = hub.addApp({ slug: role, permissions, privateKey, ...(role === 'orchestrator' && { webhook }) });
+    env[`DROVER_${role.toUpperCase()}_APP_ID`] = String(app.id);
+    env[`DROVER_${role.toUpperCase()}_APP_KEY`] = privateKey;
+    return app;
+  });
+  env.ANTHROPIC_API_KEY = MODEL_KEY;
+  /** Each has an owner of its own, and so installations of its own. */
+  const serve = async (owner: string, files: Record<string, string> = {}) => {
+    const repo = await operator.addRepository('shop', { '.github/workflows/ci.yml': 'on: push\n', ...files }, owner);
+    return { ...repo, installations: [dev, review, orchestrator].map((app) => hub.install(app, repo)) };
+  };
+  return { dev, review, orchestrator, serve };
+}
+
+async function doctor(operator: Operator, settings: Record<string, string> = {}) {
+  const { stdout, exitCode } = await operator.drover(['doctor', '--json'], settings);
+  const { ok, findings } = JSON.parse(stdout) as Diagnosis;
+  expect(exitCode).toBe(ok ? 0 : 1);
+  const at = (wanted: string) => (about: string) =>
+    findings
+      .filter((it) => it.about === about && it.level === wanted)
+      .map((it) => `${it.check}: ${it.says}${it.level === 'ok' ? '' : ` → ${it.fix}`}`);
+  return { ok, failures: at('failure'), warnings: at('warning'), passes: at('ok') };
+}
+
+const like = expect.stringMatching;
+
+describe.concurrent('drover doctor', () => {
+  test('field case 18: a rule for signed commits is named, from a ruleset or classic protection', async ({
+    operator,
+  }) => {
+    const { serve } = addApps(operator);
+    operator.hub.setRuleset(await serve('ruleset'), { requiredSignatures: true });
+    operator.hub.setBranchProtection(await serve('classic'), { requiredSignatures: true });
+    const elsewhere = await serve('elsewhere', { [POLICY]: 'baseBranch: dev' });
+    await operator.hub.commit(elsewhere, { author: 'maintainer', branch: 'dev', files: { a: 'a' } });
+    operator.hub.setRuleset(elsewhere, { requiredSignatures: true });
+    const { ok, failures } = await doctor(operator);
+
+    const named = [like(/^Branch rules: main requires signed commits.* → Lift that rule/)];
+    expect([ok, ...['ruleset/shop', 'classic/shop', 'elsewhere/shop'].map(failures)]).toEqual([
+      false,
+      named,
+      named,
+      [],
+    ]);
+    expect(operator.model.calls).toEqual([]);
+    expect(operator.hub.requests.filter(({ write }) => write)).toEqual([]);
+  });
+
+  test('holds each installation and policy to what the loop needs', async ({ operator }) => {
+    const { hub } = operator;
+    const { dev, review, serve } = addApps(operator);
+    hub.setRuleset(await serve('fine', { '.github/drover.yaml': '\uFEFFmode: prepare\r\n' }), { requiredApprovals: 0 });
+    hub.setPermissions((await serve('behind')).installations[0], {
+      contents: 'read',
+      issues: 'write',
+      pull_requests: 'write',
+    });
+    hub.uninstall(review, await serve('absent'));
+    await serve('merges', { [POLICY]: 'merge: { auto: true }' });
+    await serve('mistaken', { [POLICY]: '# Ours\nmode: manual' });
+    await serve('baseless', { [POLICY]: 'baseBranch: dev' });
+    await serve('unasked', { [POLICY]: 'ci: { request: test.yml }' });
+    hub.setRuleset(await serve('fenced'), { branch: 'agent/issue-1', requiredApprovals: 1 });
+    hub.requestPermissions(dev, permissionsOf('dev', { ...NO_EXTRAS, allowWorkflowEdits: true }));
+    const { failures, warnings } = await doctor(operator);
+
+    expect(['machine', 'github', 'fine/shop'].flatMap(failures)).toEqual([]);
+    expect(warnings('fine/shop')).toEqual([
+      like(/^Dev App: dev has asked for workflows: write, and the update is not accepted/),
+      like(/^CI: .* agent code runs in CI with every secret/),
+      like(/^Labels: .* → Run `drover setup --labels`/),
+    ]);
+    expect(warnings('merges/shop')).toContainEqual(like(/main is not protected/));
+    expect(failures('behind/shop')).toEqual([
+      like(/dev lacks contents: write\. .*not accepted yet.* → .*installations\/\d+/),
+    ]);
+    expect(failures('absent/shop')).toEqual([like(/review is not installed.* → .*apps\/review\/installations\/new/)]);
+    expect(failures('merges/shop')).toEqual([
+      like(/lacks contents: write, which `merge.auto` needs.* → Add contents: write/),
+    ]);
+    expect(failures('mistaken/shop')).toEqual([like(/drover.yml line 2: mode: expected one of auto, prepare/)]);
+    expect(failures('baseless/shop')).toEqual([like(/base branch dev does not exist/)]);
+    expect(failures('unasked/shop')).toEqual([like(/test.yml, which does not exist/)]);
+    expect(failures('fenced/shop')).toEqual([like(/would refuse Drover’s pushes: pull_request.* → Exclude `agent/)]);
+  });
+
+  test('with nothing set, or everything wrong, it still makes every check', async ({ operator }) => {
+    const bare = await operator.drover(['doctor']);
+    expect(bare.exitCode).toBe(1);
+    expect(bare.stdout).toMatch(/FAIL +Model key +The claude-code runtime needs ANTHROPIC_API_KEY.\n +→ Put/);
+    expect(bare.stdout).toMatch(/FAIL +Identity .*drover setup.*Not ready: 2 failures/s);
+
+    const rude = createServer()
+      .on('connection', (socket) => socket.destroy())
+      .listen(0, '127.0.0.1');
+    await once(rude, 'listening');
+    const address = `127.0.0.1:${rude.address().port}`;
+    addApps(operator);
+    const { failures } = await doctor(operator, {
+      TEMPORAL_ADDRESS: address,
+      DROVER_SANDBOX: 'docker',
+      DOCKER_HOST: `unix://${operator.root}/no-engine`,
+      ANTHROPIC_API_KEY: 'sk-ant-a-wrong-key',
+      DROVER_MCP_NOTES_URL: `${operator.model.url}/mcp`,
+      DROVER_DEV_APP_ID: '999999',
+    }).finally(() => rude.close());
+
+    expect(failures('machine')).toEqual([
+      like(`^Temporal: Temporal does not answer at ${address}`),
+      like(/^Sandbox: No Docker engine answers/),
+      like(/^MCP: .*“notes” answered with status 404/),
+      like(/^Model key: .* refuses ANTHROPIC_API_KEY/),
+    ]);
+    expect(failures('github')).toEqual([
+      like(/^Dev App: .*401.* → Check DROVER_DEV_APP_ID/),
+      like(/is on no repository/),
+    ]);
+  });
+
+  test('judges the webhook by its newest delivery', async ({ operator, onTestFinished }) => {
+    const { hub, env } = operator;
+    let status = 401;
+    const gateway = createServer((_, response) => response.writeHead(status).end()).listen(0, '127.0.0.1');
+    await once(gateway, 'listening');
+    onTestFinished(() => void gateway.close());
+    const repo = await addApps(operator, {
+      url: `http://127.0.0.1:${gateway.address().port}`,
+      secret: 'a-secret',
+    }).serve('acme');
+    env.DROVER_WEBHOOK_SECRET = 'a-secret';
+    const afterPush = async (file: string) => {
+      await hub.commit(repo, { author: 'maintainer', files: { [file]: '' } });
+      await hub.idle();
+      return doctor(operator);
+    };
+
+    expect((await afterPush('one')).failures('github')).toEqual([
+      like(/^Webhook: .*failed.*401.* → Put the same secret/),
+    ]);
+    status = 202;
+    const mended = await afterPush('two');
+    expect([mended.ok, mended.passes('github').at(-1)]).toEqual([true, like(/1 of the last 2 did not/)]);
+  });
+
+  test('tries a personal token on each repository', async ({ operator }) => {
+    const { hub, token } = operator;
+    await operator.addRepository('shop');
+    hub.setCollaborator(await operator.addRepository('docs'), 'maintainer', 'read');
+    const settings = {
+      DROVER_GITHUB_TOKEN: token,
+      DROVER_REPOS: 'acme/shop,acme/docs,acme/typo',
+      ANTHROPIC_API_KEY: MODEL_KEY,
+    };
+    const [right, wrong] = await Promise.all([
+      doctor(operator, settings),
+      doctor(operator, { ...settings, DROVER_GITHUB_TOKEN: 'ghp_expired' }),
+    ]);
+
+    expect(['github', 'acme/shop'].flatMap(right.failures)).toEqual([]);
+    expect(right.warnings('acme/shop')).toContainEqual(like(/With no CI, each issue ends as agent:needs-human/));
+    expect(right.failures('acme/docs')).toEqual([like(/owner cannot write here/)]);
+    expect(right.failures('acme/typo')).toEqual([like(/404.* → Check its name/)]);
+    expect(wrong.failures('github')).toEqual([like(/Bad credentials.* → .*make a new token/)]);
+  });
+});
+
+const NONE: Demands = { types: [], approvals: 0, codeOwners: false, resolvedThreads: false, forbiddenMethods: [] };
+const MERGE = { auto: true, method: 'squash', watchFor: 0 } as const;
+
+test.for<[string, Partial<Demands>, Partial<RuleFacts>, string]>([
+  ['an approval that a person gives', { approvals: 1 }, {}, 'ok: .*a person approves too'],
+  ['auto-merge on an approval that does not count', { approvals: 1 }, { merge: MERGE }, 'warning: .*does not count'],
+  [
+    'auto-merge on one that does',
+    { approvals: 1 },
+    { merge: MERGE, apps: { orchestratorId: 1, approvalCounts: true } },
+    'ok: .*no rule blocks',
+  ],
+  ['auto-merge with code owners', { codeOwners: true }, { merge: MERGE }, 'warning: .*code owner'],
+  ['threads that the review App cannot resolve', { resolvedThreads: true }, {}, 'warning: .*cannot resolve'],
+  ['the review check, from our App', {}, { required: [{ name: 'review', app: 1 }] }, 'ok'],
+  ['the review check, from another', {}, { required: [{ name: 'Review', app: 2 }] }, 'failure: .*not Drover’s'],
+  ['a merge queue', { types: ['merge_queue'] }, {}, 'ok'],
+  ['auto-merge into a merge queue', { types: ['merge_queue'] }, { merge: MERGE }, 'failure: .*merge queue'],
+  ['auto-merge by a forbidden method', { forbiddenMethods: ['squash'] }, { merge: MERGE }, 'failure: .*method squash'],
+])('branch rules: %s', ([, demands, facts, expected]) => {
+  const findings = judgeRules({
+    baseBranch: 'main',
+    base: { ...NONE, types: ['pull_request'], ...demands },
+    own: NONE,
+    required: [],
+    merge: { ...MERGE, auto: false },
+    apps: { orchestratorId: 1, approvalCounts: false },
+    ...facts,
+  });
+  expect(findings.map(({ level, says }) => `${level}: ${says}`)).toEqual([like(`^${expected}`)]);
+});

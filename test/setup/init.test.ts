@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect } from 'vitest';
+import { verifyFor } from '../../cli/operations/init/verify-commands.js';
+import { readPolicy } from '../../domain/policy-file.js';
+import { MODEL_KEY, type Operator, test } from './operator.js';
+
+const POLICY = '.github/drover.yml';
+
+/** A shallow clone in a folder with a space in its name. */
+async function cloneOf(operator: Operator, files: Record<string, string>) {
+  const repo = await operator.addRepository('shop', files);
+  await operator.hub.commit(repo, { author: 'maintainer', files: { later: '' } });
+  const path = join(operator.root, 'my shop');
+  await execa('git', ['clone', '--depth=1', `file://${repo.gitDir}`, path]);
+  const text = () => readFile(join(path, POLICY), 'utf8');
+  return { path, text, policy: async () => readPolicy([{ path: POLICY, text: await text() }]) };
+}
+
+describe.concurrent('drover init', () => {
+  test('keeps the commands that pass in a sandbox, and later only tries the policy', async ({ operator }) => {
+    const scripts = { lint: 'echo Unused import; exit 1', test: 'touch ran; test ! -e uncommitted' };
+    const clone = await cloneOf(operator, {
+      'package.json': `\uFEFF${JSON.stringify({ scripts })}`,
+      'package-lock.json': '{"lockfileVersion": 3, "packages": {}}',
+    });
+    await operator.write({ uncommitted: '' }, clone.path);
+    const first = await operator.drover(['init', join(clone.path, '.git/..'), '--json'], {
+      ANTHROPIC_API_KEY: MODEL_KEY,
+    });
+
+    expect(JSON.parse(first.stdout)).toMatchObject({
+      ok: true,
+      stack: 'node',
+      setup: ['npm ci'],
+      trial: {
+        commands: [
+          { command: 'npm run lint', passed: false },
+          { command: 'npm test', passed: true },
+        ],
+      },
+    });
+    expect(first.stderr).toContain('Unused import');
+    expect(await clone.policy()).toEqual({ problem: null, policy: { ...readPolicy([]).policy, verify: ['npm test'] } });
+    expect(await clone.text()).toContain('# - npm run lint');
+    expect((await execa('git', ['-C', clone.path, 'status', '--short'])).stdout).toBe('?? .github/\n?? uncommitted');
+    expect(operator.model.calls).toEqual([]);
+
+    const edited = "setup: []\r\nverify: test 'it is' = broken\r\n";
+    await operator.write({ [POLICY]: edited }, clone.path);
+    const second = await operator.drover(['init', clone.path]);
+    expect([second.exitCode, second.stdout]).toEqual([1, expect.stringContaining("test 'it is' = broken: FAILED")]);
+    expect(await clone.text()).toBe(edited);
+  });
+
+  test('lists a host that was refused, and writes the policy once it is allowed', async ({ operator }) => {
+    const { host } = new URL(operator.hub.apiUrl);
+    const { path, policy } = await cloneOf(operator, {
+      'get.cjs': `const { hostname, port } = new URL(process.env.HTTP_PROXY);
+        require('http').get({ hostname, port, path: 'http://${host}/users/maintainer', headers: { 'user-agent': 'test' } },
+          ({ statusCode }) => process.exit(statusCode === 200 ? 0 : 1));`,
+    });
+    const args = ['init', path, '--setup', 'node get.cjs', '--verify', 'true'];
+
+    const refused = await operator.drover(args);
+    expect([refused.exitCode, existsSync(join(path, POLICY))]).toEqual([1, false]);
+    expect(refused.stdout).toContain(`DROVER_ALLOW_HOSTS=${host}`);
+    expect(await operator.drover(args, { DROVER_ALLOW_HOSTS: host })).toMatchObject({ exitCode: 0 });
+    expect((await policy()).policy).toMatchObject({ setup: ['node get.cjs'], verify: ['true'] });
+  });
+
+  test('Ctrl-C ends the sandbox, and a folder that is no clone is named', async ({ operator }) => {
+    const { path } = await cloneOf(operator, { 'README.md': '' });
+    const tag = `sleep 9${process.pid}`;
+    const init = operator.launch(['init', path, '--verify', `echo Begun; ${tag}`]);
+    await init.says(/^ +Begun$/m);
+
+    expect(await init.stop()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Nothing was written') });
+    expect((await execa('ps', ['-eww', '-o', 'args'])).stdout).not.toContain(tag);
+    expect(await operator.drover(['init'])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('in a clone'),
+    });
+  });
+});
+
+test.for<[string, Record<string, string>, string[]]>([
+  ['node', { 'package.json': '{"scripts": {"test": "echo \\"Error: no test specified\\" && exit 1"}}' }, []],
+  [
+    'node',
+    { 'package.json': '{"scripts": {"test": "a", "typecheck": "b"}}', 'pnpm-lock.yaml': '' },
+    ['pnpm run typecheck', 'pnpm test'],
+  ],
+  ['node', { 'package.json': '{ broken', Makefile: 'all:\ntest: all\n' }, ['make test']],
+  ['jdk', { 'pom.xml': '' }, ['mvn test']],
+  ['jdk', { 'pom.xml': '', gradlew: '' }, ['sh gradlew test']],
+  ['python', { 'requirements.txt': 'pytest==8.0' }, ['python3 -m pytest']],
+  ['python', { 'pyproject.toml': '', 'tests/__init__.py': '' }, ['python3 -m unittest']],
+])('a %s project with %j is checked by %j', async ([stack, files, commands]) => {
+  expect(await verifyFor(stack, async (path) => files[path] ?? null)).toEqual(commands);
+});
