@@ -1,4 +1,4 @@
-import { ownWords } from './prose.js';
+import { ownWords, withoutBom } from './prose.js';
 
 export type Command =
   | { type: 'cancel' | 'retry' | 'review' | 'resume-merge' }
@@ -10,10 +10,18 @@ export type Command =
 const COMMAND = /^[ \t]*\/drover(?![^\s])[^\r\n]*/gim;
 const MAX_ARGUMENT = 4000;
 
+/** Anyone may report a breakage, and crafted Markdown is slow to parse, so only this much of a report is read. */
+const MAX_REPORT = 10_000;
+
+/** The matches outside code and quotes. Most texts have none anywhere, and are never parsed. */
+function saidIn(body: string, pattern: RegExp): RegExpExecArray[] {
+  return withoutBom(body).search(pattern) < 0 ? [] : [...ownWords(body).matchAll(pattern)];
+}
+
 /** Each command starts a line. A reason or a note runs on to the next command, or to the end of the comment. */
 export function readCommands(body: string): Command[] {
-  const text = body.replace(/^\uFEFF/, '');
-  const starts = [...ownWords(text).matchAll(COMMAND)].map((match) => match.index);
+  const text = withoutBom(body);
+  const starts = saidIn(text, COMMAND).map((match) => match.index);
   return starts.map((start, index) => parse(text.slice(start, starts[index + 1]).trim()));
 }
 
@@ -40,12 +48,15 @@ function parse(text: string): Command {
 
 /** `name` is a GitHub login, so it holds nothing that a pattern would read as syntax. */
 export function mentions(body: string, name: string): boolean {
-  return new RegExp(`(?<![\\w/@.-])@${name}(?![\\w/-])`, 'i').test(ownWords(body));
+  return saidIn(body, new RegExp(`(?<![\\w/@.-])@${name}(?![\\w/-])`, 'gi')).length > 0;
 }
 
 /** The numbers on lines such as `Blocked by #4, #7` or `- Broken by: #12`. */
 export function referencesAfter(phrase: 'blocked by' | 'broken by', body: string): number[] {
-  const line = new RegExp(`^[-*+_ \\t]*(?:\\[[ x]\\] )?${phrase}[*_: \\t]*((?:#\\d{1,9}\\b(?:[, \\t&]|and)*)+)`, 'gim');
-  const lists = [...ownWords(body).matchAll(line)].map((match) => match[1] ?? '');
+  const line = new RegExp(
+    `^[-*+_ \\t]*(?:\\[[ x]\\] [*_]*)?${phrase}[*_: \\t]*((?:#\\d{1,9}\\b(?:[, \\t&]|and)*)+)`,
+    'gim',
+  );
+  const lists = saidIn(phrase === 'broken by' ? body.slice(0, MAX_REPORT) : body, line).map((match) => match[1] ?? '');
   return [...new Set(lists.flatMap((list) => list.match(/\d+/g) ?? []).map(Number))];
 }

@@ -1,48 +1,66 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 
+/** Emphasis hides nothing, and a long row of stars takes quadratic time to pair up. */
+const SYNTAX = { extensions: [{ disable: { null: ['attention'] } }] };
+
+type Change = (text: string) => string;
+
 /** Rewrites the stretches of Markdown that are, or are not, one of the given kinds of node. */
-function rewrite(
-  markdown: string,
-  kinds: Nodes['type'][],
-  change: { inside: (text: string) => string; outside: (text: string) => string },
-): string {
+function rewrite(source: string, kinds: Nodes['type'][], inside: Change, outside: Change): string {
+  const markdown = withoutBom(source);
   let result = '';
   let done = 0;
-  const visit = (node: Nodes): void => {
+  // A stack of our own, because lists and quotes can be nested deeper than calls can.
+  const ahead: Nodes[] = [fromMarkdown(markdown, SYNTAX)];
+  for (let node = ahead.pop(); node; node = ahead.pop()) {
     if (kinds.includes(node.type)) {
       const start = node.position?.start.offset ?? done;
       const end = node.position?.end.offset ?? done;
-      result += change.outside(markdown.slice(done, start)) + change.inside(markdown.slice(start, end));
+      result += outside(markdown.slice(done, start)) + inside(markdown.slice(start, end));
       done = end;
-    } else if ('children' in node) node.children.forEach(visit);
-  };
-  visit(fromMarkdown(markdown));
-  return result + change.outside(markdown.slice(done));
+    } else if ('children' in node) ahead.push(...node.children.toReversed());
+  }
+  return result + outside(markdown.slice(done));
 }
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF+/, '');
+}
+
+const asItIs: Change = (text) => text;
 
 /** What the writer said in their own voice: code, quotes and HTML are masked, and every offset stays the same. */
 export function ownWords(markdown: string): string {
-  return rewrite(markdown, ['code', 'inlineCode', 'blockquote', 'html'], {
-    inside: (text) => text.replace(/[^\r\n]/g, '·'),
-    outside: (text) => text,
-  });
+  const mask: Change = (text) => text.replace(/[^\r\n]/g, '·');
+  return rewrite(markdown, ['code', 'inlineCode', 'blockquote', 'html'], mask, asItIs);
 }
 
 const BREAK = '\u200b';
 const MENTION = /(?<![\w/])(@|&#0*64;|&#x0*40;|&commat;)(?=[\w&])/gi;
 const CLOSING = /\b(clos|fix|resolv)(?=(?:e[sd]?)?[*_\s:]+\[?(?:[\w.-]+\/[\w.-]+#|#|GH-|https?:\/\/\S+\/issues\/)\d)/gi;
 
+const withoutComments: Change = (text) => text.replaceAll('<!--', `<${BREAK}!--`);
+const withoutCalls: Change = (text) => text.replace(MENTION, `$1${BREAK}`).replace(CLOSING, `$1${BREAK}`);
+
 /**
  * Outside text, made safe for Drover to post. It reads the same, but a zero-width space keeps it from pinging anyone,
  * closing an issue or passing for a marker. Code is left as it is, because people copy it and GitHub ignores it.
  */
 export function inert(markdown: string): string {
-  return rewrite(markdown.replace(/^\uFEFF/, ''), ['code', 'inlineCode'], {
-    inside: (text) => text,
-    outside: (text) =>
-      text.replace(MENTION, `$1${BREAK}`).replace(CLOSING, `$1${BREAK}`).replaceAll('<!--', `<${BREAK}!--`),
-  });
+  // Comments go first, because they decide what around them is code.
+  const text = rewrite(markdown, ['code', 'inlineCode'], asItIs, withoutComments);
+  // In a table GitHub splits a row at each bar before it looks for code.
+  const inCode: Change = (code) => (/^`[^\n]*\|[^\n]*$/.test(code) ? withoutCalls(code) : code);
+  return withFenceClosed(rewrite(text, ['code', 'inlineCode'], inCode, withoutCalls));
+}
+
+/** A fence that is left open would turn what follows it in the post inside out. */
+function withFenceClosed(markdown: string): string {
+  if (!/```|~~~/.test(markdown)) return markdown;
+  const last = fromMarkdown(`${markdown}\n\nafter`, SYNTAX).children.at(-1);
+  const fence = last?.type === 'code' && /`+|~+/.exec(markdown.slice(last.position?.start.offset))?.[0];
+  return fence ? `${markdown}\n${fence}` : markdown;
 }
 
 /** A title is not Markdown, and becomes the subject of a commit, so backticks shield nothing in it. */

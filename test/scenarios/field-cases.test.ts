@@ -63,7 +63,7 @@ test('field case 11: a person’s pull request for the issue gets no rival', asy
 });
 
 test('field case 18: required signatures are named in the status, before money is spent', async ({ repo, stack }) => {
-  stack.hub.setRuleset(repo.handle, { requireSignedCommits: true });
+  stack.hub.setRuleset(repo.handle, { requiredSignatures: true });
   const issue = await repo.writer.labelNewIssue();
   await issue.reaches('needs-human');
 

@@ -60,7 +60,7 @@ test('field case 2: a mix of a fix, a reply and a verdict, on a branch with an o
   });
   const repo = await newRepo({ ci: green, agents: { respond } });
   const pr = await repo.writer.openPullRequest({ branch: 'fix/(ui)#12+a@b,c', body: 'Mine.' });
-  await repo.maintainer.review(pr, 'COMMENT', '', [{ ...finding, body: '@drover mend this' }]);
+  await repo.maintainer.review(pr, 'COMMENT', 'One thing.', [{ ...finding, body: '@drover mend this' }]);
   await pr.nextHead();
   const { runs } = await pr.status(({ runs: [run] }) => run?.result.reviewId);
 

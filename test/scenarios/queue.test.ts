@@ -156,7 +156,11 @@ describe('with no webhook, one token and an operator’s ceiling', () => {
     await issue.reaches('done');
 
     const lists = () => repo.requests.filter(({ path }) => path.endsWith('/issues'));
-    await repo.until('idle sweeps', () => lists().slice(-3).every(({ status }) => status === 304));
+    await repo.until('idle sweeps', () =>
+      lists()
+        .slice(-3)
+        .every(({ status }) => status === 304),
+    );
     await repo.settled();
     const [from, sweeps] = [repo.requests.length, lists().length];
     await repo.until('two more sweeps', () => lists().length >= sweeps + 2);

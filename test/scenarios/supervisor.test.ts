@@ -12,8 +12,9 @@ describe('with no person’s token', () => {
     const repo = await newRepo({ ci: ({ files }) => !files.includes('broken') });
     const open = (count: number, person = repo.writer, options = {}) =>
       Promise.all(Array.from({ length: count }, () => person.openPullRequest(options)));
+    const fork = () => open(1, repo.stranger, { fork: true });
     const [ready, red] = [await open(4), await open(2, repo.writer, { files: { broken: 'Yes\n' } })];
-    const quiet = [...(await open(2, repo.writer, { draft: true })), ...(await open(2, repo.stranger, { fork: true }))];
+    const quiet = [...(await open(2, repo.writer, { draft: true })), ...(await fork()), ...(await fork())];
     await repo.setPolicy(policy);
     await Promise.all([...ready, ...red].map((pr) => pr.reaches('needs-human')));
     await repo.settled();

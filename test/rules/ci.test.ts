@@ -1,0 +1,109 @@
+import { describe, expect, test } from 'vitest';
+import { usefulEnd } from '../../domain/ci-log.js';
+import { judgeCi } from '../../domain/ci.js';
+import { MINUTE, SECOND } from '../../domain/duration.js';
+import { weighCi } from '../../domain/rules/ci-wait.js';
+import { watchOf } from '../../domain/rules/transitions.js';
+import { check, green, HEAD, policy, red } from './builders.js';
+
+const run = (more = {}) => ({ id: 7, workflow: 1, attempt: 1, finished: true, ...more });
+const failed = (more = {}) => check({ state: 'failed', ...more });
+const requires = (name: string, app: number | null = null) => [{ name, app }];
+
+describe('judging a commit’s checks', () => {
+  test.each([
+    ['field case 23: no checks at all', 'not-requested', {}],
+    ['only Drover’s own review', 'not-requested', { checks: [check({ name: 'Review' })] }],
+    ['a check run and a status that passed', 'green', { checks: [check(), check({ source: 'status', name: 'lint' })] }],
+    ['a failed status beside a passed check run', 'red', { checks: [check(), failed({ source: 'status' })] }],
+    ['a check in progress', 'pending', { checks: [check(), check({ name: 'e2e', state: 'pending' })] }],
+    ['a failure while another check runs', 'red', { checks: [failed(), check({ name: 'e2e', state: 'pending' })] }],
+    ['field case 22: a failure that a pass superseded', 'green', { checks: [check({ id: 2 }), failed()] }],
+    ['a pass that a failure superseded', 'red', { checks: [failed({ id: 2 }), check()] }],
+    [
+      'a failure, and a newer pass of that name in another workflow',
+      'red',
+      { checks: [failed({ run: run() }), check({ id: 2, run: run({ id: 8, workflow: 2 }) })] },
+    ],
+    ['a failed job whose run goes on', 'pending', { checks: [failed({ run: run({ finished: false }) })] }],
+    [
+      'a fast pass while an Actions run is unfinished',
+      'pending',
+      { checks: [check()], runs: [run({ finished: false })] },
+    ],
+    ['an Actions run with no job yet', 'pending', { runs: [run({ finished: false })] }],
+    [
+      'a failure that is not required',
+      'green',
+      { checks: [check(), failed({ name: 'e2e' })], required: requires('Unit') },
+    ],
+    ['a required check that has not appeared', 'not-requested', { checks: [check()], required: requires('e2e') }],
+    [
+      'one of two required checks',
+      'pending',
+      { checks: [check()], required: [...requires('unit'), ...requires('e2e')] },
+    ],
+    [
+      'a required name from the wrong App',
+      'not-requested',
+      { checks: [check({ app: 9 })], required: requires('unit', 1) },
+    ],
+    ['a failure, where only `review` is required', 'red', { checks: [failed()], required: requires('review') }],
+    ['a conflict, whatever the checks say', 'conflicted', { checks: [check()], conflicted: true }],
+  ])('%s is %s', (_, kind, facts) => {
+    expect(judgeCi({ sha: HEAD, checks: [], runs: [], required: [], conflicted: false, ...facts }).kind).toBe(kind);
+  });
+});
+
+describe('waiting for CI', () => {
+  const none = { sha: HEAD, kind: 'not-requested' };
+  const pending = { sha: HEAD, kind: 'pending', waitingFor: ['unit'], failing: [] };
+  const optional = { ...green, required: false };
+  const job = (id: number) => ({ ...red, failing: [failed({ id, run: run() })] });
+  const wasRerun = { reruns: 1, rerun: [{ id: 1, name: 'unit' }] };
+  const quiet = { green: { mark: 'one', since: 0 } };
+  const waits = (ms: number) => ({ do: 'wait', ms });
+  const ends = (kind: string, more = {}) => ({ do: 'finish', result: { kind, ...more } });
+
+  test.each([
+    ['nothing has appeared yet', { ci: none, after: MINUTE }, waits(9 * MINUTE)],
+    ['nothing ever appears', { ci: none, after: 11 * MINUTE }, ends('undecided', { waitedMs: 11 * MINUTE })],
+    ['the repository has no CI', { ci: none, rules: { appearWithin: '0s' } }, ends('undecided')],
+    ['CI stays unreadable', { ci: { ...none, kind: 'unreadable' }, after: 10 * MINUTE }, ends('undecided')],
+    ['CI is running', { ci: pending, after: 11 * MINUTE }, waits(14 * MINUTE)],
+    ['CI never finishes', { ci: pending, after: 25 * MINUTE }, ends('undecided')],
+    ['a job failed and its run hangs', { ci: { ...pending, failing: red.failing }, after: 25 * MINUTE }, ends('red')],
+    ['the required checks pass', { ci: green }, ends('green', { flaked: [] })],
+    ['checks that nobody requires pass', { ci: optional }, waits(15 * SECOND)],
+    ['they stay green', { ci: optional, watch: quiet, after: 15 * SECOND }, ends('green')],
+    [
+      'another appears meanwhile',
+      { ci: { ...optional, mark: 'two' }, watch: quiet, after: MINUTE },
+      waits(15 * SECOND),
+    ],
+    ['an Actions job fails', { ci: job(1) }, { do: 'rerun', watch: wasRerun }],
+    ['the rerun has not shown yet', { ci: job(1), watch: wasRerun }, waits(10 * MINUTE)],
+    ['the rerun fails too', { ci: job(2), watch: wasRerun }, ends('red', { failing: ['unit'] })],
+    ['the rerun passes', { ci: green, watch: wasRerun }, ends('green', { flaked: ['unit'] })],
+    ['the policy allows no rerun', { ci: job(1), rules: { reruns: 0 } }, ends('red')],
+    ['a status fails, which cannot be rerun', { ci: red }, ends('red')],
+    ['the head conflicts', { ci: { ...none, kind: 'conflicted' } }, ends('conflicted')],
+  ])('%s', (_, { ci, after = 0, watch = {}, rules = {} }, step) => {
+    expect(weighCi({ ...watchOf(HEAD, 0), ...watch }, ci, policy({ ci: rules }).ci, after)).toMatchObject(step);
+  });
+});
+
+describe('a failed job’s log', () => {
+  const redact = (text: string) => text.replaceAll('hunter2', '[redacted]');
+
+  test('ends at the error, without times, colours or secrets', () => {
+    const lines = ['\u001b[31mFAIL\u001b[0m hun\u001b[1mter2', '##[error]Exit code 1', 'Cleaning up'];
+    const log = `\uFEFF${lines.map((line) => `2030-01-01T00:00:00.1234567Z ${line}\r\n`).join('')}`;
+    expect(usefulEnd(log, redact)).toBe('FAIL [redacted]\n##[error]Exit code 1');
+  });
+
+  test('is bounded in lines and in length', () => {
+    expect(usefulEnd('line\n'.repeat(9999), redact).split('\n')).toHaveLength(120);
+    expect(usefulEnd('x'.repeat(99_999), redact)).toHaveLength(8000);
+  });
+});
