@@ -72,8 +72,12 @@ export function observeGitHub(repo: Repo) {
         }),
       ),
       ...pulls.flatMap(({ reviews }) => reviews.flatMap((review) => said(review, 'review'))),
-      ...pulls.flatMap(({ threads }) => threads.flatMap(({ comments }) => comments.flatMap((it) => said(it, 'review')))),
-      ...pushes.flatMap(({ ref, after, actor }) => (ref.endsWith(branch) && !isOurPush(after) ? act(actor, 'other') : [])),
+      ...pulls.flatMap(({ threads }) =>
+        threads.flatMap(({ comments }) => comments.flatMap((it) => said(it, 'review'))),
+      ),
+      ...pushes.flatMap(({ ref, after, actor }) =>
+        ref.endsWith(branch) && !isOurPush(after) ? act(actor, 'other') : [],
+      ),
       ...typed.flatMap(({ path, actor }) => (path.endsWith('/rerequest') ? act(actor!, 'other') : [])),
       ...blockers.flatMap(({ closedAt }) => (closedAt ? act(repo.writer.login, 'start') : [])),
     ];
@@ -82,7 +86,10 @@ export function observeGitHub(repo: Repo) {
   function subjectOf(issue: Issue) {
     const comments = [...issue.deletedComments, ...issue.comments].filter(isOurs);
     const versions = comments
-      .flatMap((post) => [{ id: post.id, body: post.originalBody }, ...post.edits.filter((it) => isDrover(it.editor.login))])
+      .flatMap((post) => [
+        { id: post.id, body: post.originalBody },
+        ...post.edits.filter((it) => isDrover(it.editor.login)),
+      ])
       .sort((a, b) => a.id - b.id)
       .flatMap(({ body }) => {
         const marker = readMarker(body);

@@ -10,7 +10,9 @@ const AT_REST = ['idle', 'done', 'failed', 'cancelled', 'needs-human'];
 export async function checkPromisesAndStop(repo: Repo) {
   const record = await observe(repo);
   const { temporal, workers } = repo.stack;
-  const atWork = record.subjects.filter(({ idle, statuses }) => !idle || !AT_REST.includes(statuses.at(-1)?.phase ?? 'idle'));
+  const atWork = record.subjects.filter(
+    ({ idle, statuses }) => !idle || !AT_REST.includes(statuses.at(-1)?.phase ?? 'idle'),
+  );
   const handles = atWork.map(({ number }) => temporal.client.workflow.getHandle(repo.workflowIds[number]));
   await Promise.all(handles.map((handle) => unlessNotFound(handle.signal('cancel'))));
 

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import type { RepositoryHandle } from '../../deploy/local/github/index.js';
 import type { RepositoryStatus } from '../../domain/repository-status.js';
 import { repositoryStart, wakeWorkflow } from '../../workflows/messages.js';
+import { checkPromisesAndStop } from '../promises/teardown.js';
 import type { Sighting } from './agent-model.js';
 import { type Agents, type Run, usual } from './agents.js';
 import { diagnose } from './diagnose.js';
@@ -46,6 +47,8 @@ export class Repo {
   /** A test may replace one at any time. */
   readonly agents: Agents;
   readonly workflow: Workflow<RepositoryStatus>;
+  /** Breaches of the promises that the test brought about itself, such as by deleting the ledger. */
+  readonly excused: RegExp[] = [];
   private readonly tag = `scenario-agent-${randomUUID()}`;
   private readonly agentErrors: unknown[] = [];
 
@@ -197,5 +200,6 @@ export class Repo {
   /** The end of a test. */
   async finish() {
     if (this.agentErrors.length > 0) throw this.agentErrors[0];
+    await checkPromisesAndStop(this);
   }
 }
