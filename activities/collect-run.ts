@@ -4,6 +4,7 @@ import { readdir, rm, writeFile } from 'node:fs/promises';
 import { readActions } from '../domain/actions.js';
 import { isProtected, isUncounted } from '../domain/paths.js';
 import { anchorOf, type Commits, completeActions } from '../domain/proposal.js';
+import { inertMessage } from '../domain/prose.js';
 import type { RunEnding, RunOutcome } from '../domain/rules/run-outcome.js';
 import type { Lease } from '../domain/run-record.js';
 import { RUN_FILES, type RunResult } from '../domain/run-spec.js';
@@ -13,6 +14,7 @@ import type { HostClients } from './clients.js';
 import { findSecrets } from './find-secrets.js';
 import { changedFiles, commentable, patchText } from './git/diff.js';
 import type { Mirror } from './git/mirror.js';
+import { reword } from './git/reword.js';
 import { METER_FILE, PATCH_FILE, type RunFolder, type RunOrigin } from './run-folder.js';
 
 const MAX_NAMED_PATHS = 20;
@@ -101,9 +103,10 @@ async function readCommits(
   const { start, base, gates, context } = origin;
   const { head } = origin.basis;
   const bundle = folder.file('out', RUN_FILES.commits);
-  const sha = existsSync(bundle) ? await mirror.readBundle(bundle, 'refs/drover/result') : start;
-  if (!(await mirror.contains(sha, start)))
+  const returned = existsSync(bundle) ? await mirror.readBundle(bundle, 'refs/drover/result') : start;
+  if (!(await mirror.contains(returned, start)))
     throw new UserError('The run returned commits that do not follow from its checkout.');
+  const sha = await reword(mirror.git, returned, [start, base], inertMessage);
   // A branch that was left without a pull request counts as the author's change, even if it adds nothing to it.
   const from = head && (context.hasPullRequest || lease.kind === 'respond') ? head : null;
   if (sha === (from ?? base)) return null;
@@ -119,12 +122,11 @@ async function readCommits(
   const uncounted = isUncounted(gates);
   const counted = (origin.ownsBranch ? whole : own).filter(({ paths }) => !paths.every(uncounted));
   const found = await findSecrets(mirror, sha, [base, head ?? base], secrets);
-  await mirror.keep(lease.id, sha);
-  if (found.length === 0)
-    await writeFile(
-      folder.file(PATCH_FILE),
-      await patchText(mirror.git, from ? `${from}..${sha}` : `${base}...${sha}`),
-    );
+  if (found.length === 0) {
+    await mirror.keep(lease.id, sha);
+    const patch = await patchText(mirror.git, from ? `${from}..${sha}` : `${base}...${sha}`);
+    await writeFile(folder.file(PATCH_FILE), patch);
+  }
   return {
     sha,
     added: counted.reduce((sum, { added }) => sum + added, 0),

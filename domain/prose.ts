@@ -65,5 +65,10 @@ function withFenceClosed(markdown: string): string {
 
 /** A title is not Markdown, and becomes the subject of a commit, so backticks shield nothing in it. */
 export function inertTitle(title: string): string {
-  return title.replace(/\s+/g, ' ').trim().replace(CLOSING, `$1${BREAK}`);
+  return inertMessage(title.replace(/\s+/g, ' ').trim());
+}
+
+/** A commit closes the issues that its message names, once it reaches the default branch. */
+export function inertMessage(message: string): string {
+  return message.replace(CLOSING, `$1${BREAK}`);
 }
