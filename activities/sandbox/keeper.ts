@@ -1,5 +1,6 @@
 // What keeps a run going while no worker is attached: Docker's engine, or a supervisor around bubblewrap.
 import type { Readable } from 'node:stream';
+import type { Runtime } from '../../domain/run-spec.js';
 import type { ListedRun, Sandbox } from './sandbox.js';
 
 /** Paths inside every sandbox. */
@@ -32,6 +33,7 @@ export const MAX_BROKER_CONNECTIONS = 512;
 
 export interface Launch extends ListedRun {
   stack: string;
+  runtime: Runtime;
   deadlineMs: number;
 }
 

@@ -40,7 +40,14 @@ export function sandboxOn(keeper: Keeper, overtimeMs: number): Sandbox {
       const spec = JSON.parse(await readFile(join(folder, 'in', RUN_FILES.spec), 'utf8')) as RunSpec;
       const deadlineMs = spec.setupTimeoutMs + spec.timeoutMs + overtimeMs;
       if (!(deadlineMs > 0)) throw new Error(`The spec of ${name} lacks timeoutMs or setupTimeoutMs`);
-      const start = await keeper.create({ name, folder, labels, stack: spec.stack ?? 'base', deadlineMs });
+      const start = await keeper.create({
+        name,
+        folder,
+        labels,
+        stack: spec.stack,
+        runtime: spec.agent.runtime,
+        deadlineMs,
+      });
       // Building an image takes minutes, in which the run may have been called off.
       if (tooLate()) return false;
       await start();

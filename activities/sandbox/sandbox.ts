@@ -22,7 +22,7 @@ export type RunToStop = Pick<SandboxRun, 'name' | 'folder' | 'redact'>;
 
 export interface Sandbox {
   readonly kind: 'docker' | 'bubblewrap';
-  /** Builds the base image, or installs the agent CLIs, so that the first run need not. */
+  /** Builds the base image, if there is one, so that the first run need not. */
   warmUp(): Promise<void>;
   /** Creates the run, or adopts it if it is live, or returns its saved result. Leaves only the folder behind. */
   run(run: SandboxRun): Promise<RunResult>;

@@ -5,13 +5,13 @@ import { constants, createReadStream, existsSync } from 'node:fs';
 import { chmod, lstat, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
 import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { UserError } from '../../../domain/user-error.js';
 import { packageFile } from '../../package-file.js';
-import { ensureAgentClis } from '../agent-clis.js';
+import { ensureAgentCli } from '../agent-clis.js';
 import type { Attachment, Exit, Keeper, Launch, OutFile, Remains } from '../keeper.js';
 import { INSIDE, PROGRAM_ENV, STOP_GRACE_MS } from '../keeper.js';
 import { unlessMissing } from '../missing.js';
@@ -48,8 +48,9 @@ export class BubblewrapKeeper implements Keeper {
 
   constructor(private readonly options: BubblewrapOptions) {}
 
-  async warmUp(): Promise<void> {
-    await ensureAgentClis(this.options);
+  /** Which agent CLI is needed, if any, is known only when a run asks for it. */
+  warmUp(): Promise<void> {
+    return Promise.resolve();
   }
 
   async list(): Promise<ListedRun[]> {
@@ -65,9 +66,9 @@ export class BubblewrapKeeper implements Keeper {
     return Promise.resolve(existsSync(this.path(name, SUPERVISED.control)));
   }
 
-  async create({ name, folder, labels, deadlineMs }: Launch): Promise<() => Promise<void>> {
+  async create({ name, folder, labels, runtime, deadlineMs }: Launch): Promise<() => Promise<void>> {
     const files = this.path(name, SUPERVISED.files);
-    const args = await this.argsFor(folder, files);
+    const args = this.argsFor(folder, files, await ensureAgentCli(runtime, this.options));
     const limits = { deadlineMs, stopGraceMs: STOP_GRACE_MS, outputLimit: TRANSCRIPT_LIMIT };
     const order: Order = { name, folder, labels, bwrap: this.options.bwrap, args, ...limits };
     await mkdir(this.path(name), { recursive: true, mode: 0o700 });
@@ -123,16 +124,15 @@ export class BubblewrapKeeper implements Keeper {
     await rm(this.path(name), { recursive: true, force: true });
   }
 
-  private async argsFor(folder: string, files: string): Promise<string[]> {
+  private argsFor(folder: string, files: string, cli: string | null): string[] {
     const { dataDir, cacheDir } = this.options;
-    const clis = await ensureAgentClis(this.options);
-    const env = { ...PROGRAM_ENV, PATH: [join(CLIS, relative(clis.root, clis.bin)), ...TOOL_PATH].join(':') };
+    const env = { ...PROGRAM_ENV, PATH: [`${CLIS}/node_modules/.bin`, ...TOOL_PATH].join(':') };
     return [
       ...ISOLATION,
       ...toolchainMounts([homedir(), process.cwd(), packageFile(), dataDir, cacheDir]),
       ...Object.keys(OWN_ETC).flatMap((file) => readOnly(join(files, file), `/etc/${file}`)),
-      ...readOnly(resolve(clis.root), CLIS),
-      ...readOnly(resolve(clis.skills), SKILLS),
+      ...(cli ? readOnly(cli, CLIS) : []),
+      ...readOnly(packageFile('agent-images', 'skills'), SKILLS),
       ...readOnly(packageFile('dist', 'program'), INSIDE.program),
       ...readOnly(resolve(folder, 'in'), INSIDE.in),
       ...readOnly(join(files, 'link'), INSIDE.link),
