@@ -109,7 +109,7 @@ export function endingReason({ kind, budgetUsd }: Lease, ending: RunEnding, dura
     case 'budget':
       return `${run} spent its budget of ${usd(budgetUsd)}. The limit is \`agents.${kind}.budgetUsd\`, within the caps for the issue and the day.`;
     case 'turn-cap':
-      return `${run} reached its cap on turns. A smaller issue would help.`;
+      return `${run} reached its cap on turns. The limit is \`agents.${kind}.maxTurns\`.`;
     case 'provider-error':
       return showing(`${run} was refused by the model provider${ending.status ? ` (HTTP ${ending.status})` : ''}.`);
     case 'setup-failed':

@@ -48,7 +48,7 @@ export function statusText(status: Status, reReview?: ReReview): string {
     `**${headline(status)}**`,
     status.why,
     ...status.remarks,
-    runRemark(runs.at(-1)),
+    ...[...new Map(runs.map((run) => [run.kind, run])).values()].map(runRemark),
     pointers.map((line) => `- ${line}`).join('\n'),
     runs.length > 0 && runTable(status),
     reReview && pullRequest && status.step !== 'merged' && `<sub>${reReviewLine(reReview)}</sub>`,
@@ -72,12 +72,11 @@ export function fateText(fate: Fate): string {
   return `${how}; ${words[after.kind]}${after.by ? ` (#${after.by})` : ''}`;
 }
 
-function runRemark(run: RunRecord | undefined): string {
+function runRemark({ kind, refusedHosts, deniedTools }: RunRecord): string {
   return paragraphs(
-    run?.refusedHosts.length
-      ? `The last run was refused these hosts: ${codeList(run.refusedHosts)}. The operator can allow them in \`DROVER_ALLOW_HOSTS\`.`
-      : null,
-    run?.deniedTools.length ? `The last run was denied these tools: ${codeList(run.deniedTools)}.` : null,
+    refusedHosts.length > 0 &&
+      `The last ${kind} run was refused these hosts: ${codeList(refusedHosts)}. The operator can allow them in \`DROVER_ALLOW_HOSTS\`.`,
+    deniedTools.length > 0 && `The last ${kind} run was denied these tools: ${codeList(deniedTools)}.`,
   );
 }
 
