@@ -1,6 +1,7 @@
 // One run with nothing left out: the sandbox, the program, the broker and the pinned CLI, before the scripted model.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type BrokerOptions, openBroker } from '../../activities/broker/broker.js';
@@ -8,13 +9,16 @@ import { openSandbox } from '../../activities/sandbox/open-sandbox.js';
 import { findBwrap } from '../../deploy/embedded/tools.js';
 import { startScriptedModel, type Step } from '../../deploy/local/model/index.js';
 import type { AgentSpec, RunSpec } from '../../domain/run-spec.js';
-import { KEY, providersAt } from '../broker/driver.js';
+import { KEY, providersAt, serve } from '../broker/driver.js';
 import { fillInput, repository, type Repository, specFor, temporaryFolder } from '../program/driver.js';
+import type { SandboxKind } from '../support/sandboxes.js';
 import { TOOLS } from '../support/temporal.js';
 
 export const CLAUDE_CODE = { runtime: 'claude-code', model: 'sonnet', effort: 'medium', budgetUsd: 1 } as const;
 export const CODEX = { runtime: 'codex', model: 'gpt-5.5', effort: 'medium', budgetUsd: 1 } as const;
 export const CLIS = [CLAUDE_CODE, CODEX];
+
+export const IMAGES = { baseImage: process.env.DROVER_BASE_IMAGE };
 
 export const shell = (command: string): Step => ({ kind: 'shell', command });
 export const answer = (type: string, fields = {}): Step => ({ kind: 'answer', actions: [{ type, ...fields }] });
@@ -22,28 +26,35 @@ export const answer = (type: string, fields = {}): Step => ({ kind: 'answer', ac
 export async function modelThat(...steps: Step[]) {
   const model = await startScriptedModel({ apiKey: KEY, script: () => steps });
   onTestFinished(() => model.close());
-  return model;
+  // In front of it, because the model's own log leaves out the system prompt.
+  const front = { url: '', calls: model.calls, intercept: model.intercept, sent: '' };
+  const { url } = await serve((incoming, response) => {
+    const { method, headers } = incoming.on('data', (chunk) => (front.sent += chunk));
+    const forward = (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+    incoming.pipe(request(model.url + incoming.url, { method, headers }, forward).on('error', () => response.destroy()));
+  });
+  return Object.assign(front, { url });
 }
 
 export interface Setting extends Partial<RunSpec> {
   agent: AgentSpec;
   repo?: Repository;
   broker?: Partial<BrokerOptions>;
-  docker?: Parameters<typeof openSandbox>[0]['images'];
+  sandbox?: SandboxKind;
 }
 
 export async function runAgent(model: { url: string }, setting: Setting) {
-  const { repo = repository(), broker: brokerOptions, docker, ...changes } = setting;
+  const { repo = repository(), broker: brokerOptions, sandbox: choice = 'bubblewrap', ...changes } = setting;
   const spec = specFor(changes);
   const dataDir = temporaryFolder();
   const folder = join(dataDir, 'run');
   mkdirSync(join(folder, 'in'), { recursive: true });
   const sandbox = await openSandbox({
-    choice: docker ? 'docker' : 'bubblewrap',
+    choice,
     dataDir,
     cacheDir: TOOLS.cacheDir,
     docker: { host: process.env.DOCKER_HOST },
-    images: docker ?? {},
+    images: IMAGES,
     limits: { cpus: 2, memoryMb: 2048, pids: 512 },
     findBwrap: () => findBwrap(TOOLS),
     onProgress: () => undefined,

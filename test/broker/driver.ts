@@ -18,7 +18,7 @@ export function scratchFolder() {
 }
 
 /** A loopback server that logs its requests. */
-export async function serve(handle) {
+export async function listen(handle) {
   const requests = [];
   const server = createServer((incoming, response) => {
     requests.push(incoming);
@@ -26,9 +26,15 @@ export async function serve(handle) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
   const { port } = server.address();
   return { url: `http://127.0.0.1:${port}`, port, requests, close };
+}
+
+/** The same, for one test. */
+export async function serve(handle) {
+  const server = await listen(handle);
+  onTestFinished(server.close);
+  return server;
 }
 
 export const providersAt = (url) => ({

@@ -1,26 +1,18 @@
-import { randomUUID } from 'node:crypto';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { expect, test } from 'vitest';
 import { checkMcpServer } from '../../activities/broker/broker.js';
 import { UserError } from '../../domain/user-error.js';
 import { KEY, serve, startBroker } from './driver.js';
+import { knowledgeBase, MCP_TOKEN } from './knowledge-base.js';
 
-async function knowledgeBase(enableJsonResponse = false) {
-  const mcp = new McpServer({ name: 'kb', version: '1' });
-  mcp.registerTool('lookup', {}, () => ({ content: [{ type: 'text', text: 'Use tabs.' }] }));
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, enableJsonResponse });
-  await mcp.connect(transport);
-  const http = await serve((request, response) =>
-    request.headers['x-token'] === KEY ? transport.handleRequest(request, response) : response.writeHead(401).end(),
-  );
-  return { http, server: { url: `${http.url}/mcp`, headers: { 'X-Token': KEY } } };
+async function startServer(json = false) {
+  const http = await serve(knowledgeBase(json));
+  return { http, server: { url: `${http.url}/mcp`, headers: { 'X-Token': MCP_TOKEN } } };
 }
 
 test('a client with no credential calls a tool through the broker', async () => {
-  const broker = await startBroker({ mcpServers: { kb: (await knowledgeBase()).server } });
+  const broker = await startBroker({ mcpServers: { kb: (await startServer()).server } });
   const client = new Client({ name: 'agent', version: '1' });
   await client.connect(new StreamableHTTPClientTransport(new URL(`${broker.url}/mcp/kb`)));
   expect((await client.callTool({ name: 'lookup' })).content).toEqual([{ type: 'text', text: 'Use tabs.' }]);
@@ -31,13 +23,13 @@ test('a client with no credential calls a tool through the broker', async () => 
 });
 
 test.for([false, true])('the check passes, and ends its session (plain JSON: %s)', async (json) => {
-  const { http, server } = await knowledgeBase(json);
+  const { http, server } = await startServer(json);
   await checkMcpServer(server);
   expect(http.requests.map(({ method }) => method)).toEqual(['POST', 'DELETE']);
 });
 
 test('the check says what is wrong', async () => {
-  const { server } = await knowledgeBase();
+  const { server } = await startServer();
   await expect(checkMcpServer({ name: 'kb', url: server.url })).rejects.toThrow(/“kb” answered with status 401/);
 
   const website = await serve((_, response) => response.setHeader('connection', 'close').end('<html>'));

@@ -5,11 +5,15 @@ import type { Run } from '../run.js';
 import { excerpt, say, toolCall } from '../transcript.js';
 import { failedCall, jsonLines, type Adapter, type Report } from './adapter.js';
 
+interface McpResult {
+  content: { text?: string }[];
+}
+
 type Item =
   | { type: 'agent_message'; text: string }
   | { type: 'command_execution'; command: string; aggregated_output: string }
   | { type: 'file_change'; changes: { path: string }[] }
-  | { type: 'mcp_tool_call'; server: string; tool: string; arguments: unknown }
+  | { type: 'mcp_tool_call'; server: string; tool: string; arguments: unknown; result?: McpResult | null }
   | { type: 'error'; message: string };
 
 type Event =
@@ -97,6 +101,7 @@ function showStart(item: Item): void {
 function showEnd(item: Item): void {
   if (item.type === 'agent_message' && !answerIn(item.text)) say(item.text);
   if (item.type === 'command_execution') excerpt(item.aggregated_output);
+  if (item.type === 'mcp_tool_call') excerpt(item.result?.content.map(({ text = '' }) => text).join('\n') ?? '');
   if (item.type === 'file_change') toolCall('Edit', item.changes.map(({ path }) => path).join(', '));
   if (item.type === 'error') say(item.message);
 }

@@ -82,7 +82,9 @@ function output({ id, text, call }: Completion): Item[] {
     });
   }
   if (call) {
-    const called = { name: call.name, arguments: JSON.stringify(call.input) };
+    // Codex offers each MCP server's tools in a namespace.
+    const [, namespace, name = call.name] = /^(mcp__.+?)__(.+)$/.exec(call.name) ?? [];
+    const called = { namespace, name, arguments: JSON.stringify(call.input) };
     items.push({ type: 'function_call', id: `fc_${id}`, status, call_id: `call_${id}`, ...called });
   }
   return items;
