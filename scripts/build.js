@@ -17,7 +17,7 @@ async function modules(files) {
 /** Single files with no dependencies, because a sandbox has no `node_modules`. */
 async function sandboxProgram() {
   const { build } = await import('esbuild');
-  const entryPoints = ['agent-images/program/main.ts', 'agent-images/program/relay.ts'].filter(existsSync);
+  const entryPoints = ['agent-images/program/main.ts', 'agent-images/program/relay.ts'];
   await build({ ...node, entryPoints, bundle: true, outdir: 'dist/program', outExtension: { '.js': '.mjs' } });
 }
 
@@ -30,7 +30,6 @@ async function workflowBundle() {
 
 async function part(name, folders, make) {
   const files = folders
-    .filter(existsSync)
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
     .filter((file) => file.endsWith('.ts'))
     .sort();

@@ -60,7 +60,7 @@ export class AppIdentity implements Identity {
           const cause = classify(error, this.name, false);
           // Here a refusal is about the App's key or installation, which a fresh token would not mend.
           throw isRefusal(cause)
-            ? new UserError(`${cause.message} Check its id and key, and that it is installed.`)
+            ? new UserError(`${cause.message} Check its id and key, and that it is installed.`, { cause })
             : cause;
         }
       }),

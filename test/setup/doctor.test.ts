@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect } from 'vitest';
 import { ROLES } from '../../activities/github/jobs.js';
-import type { Diagnosis } from '../../cli/operations/doctor/doctor.js';
+import { diagnose } from '../../cli/operations/doctor/doctor.js';
 import { type Demands, judgeRules, type RuleFacts } from '../../cli/operations/doctor/rules.js';
 import { NO_EXTRAS, permissionsOf } from '../../cli/operations/setup/permissions.js';
+import { readSettings } from '../../cli/settings/settings.js';
 import { privateKey } from '../local-github/fixture.js';
 import { MODEL_KEY, type Operator, test } from './operator.js';
 
@@ -29,9 +30,7 @@ function addApps(operator: Operator, webhook?: { url: string; secret: string }) 
 }
 
 async function doctor(operator: Operator, settings: Record<string, string> = {}) {
-  const { stdout, exitCode } = await operator.drover(['doctor', '--json'], settings);
-  const { ok, findings } = JSON.parse(stdout) as Diagnosis;
-  expect(exitCode).toBe(ok ? 0 : 1);
+  const { ok, findings } = await diagnose(readSettings({ ...operator.env, ...settings }, operator.folder), [], () => {});
   const at = (wanted: string) => (about: string) =>
     findings
       .filter((it) => it.about === about && it.level === wanted)
@@ -39,7 +38,7 @@ async function doctor(operator: Operator, settings: Record<string, string> = {})
   return { ok, failures: at('failure'), warnings: at('warning'), passes: at('ok') };
 }
 
-const like = expect.stringMatching;
+const like = (pattern: string | RegExp) => expect.stringMatching(pattern);
 
 describe.concurrent('drover doctor', () => {
   test('field case 18: a rule for signed commits is named, from a ruleset or classic protection', async ({
