@@ -1,6 +1,7 @@
 // Gathers one repository's record from GitHub, the model server, the sandboxes, the logs and Temporal's histories.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { POLICY_PATHS, readPolicy } from '../../domain/policy-file.js';
 import type { Run } from '../support/agents.js';
@@ -82,7 +83,8 @@ async function policiesOf(repo: Repo) {
     }
     return readPolicy([]).policy;
   };
-  return Promise.all([...commits].map(policyAt));
+  const policies = await Promise.all([...commits].map(policyAt));
+  return policies.filter((policy, index) => !isDeepStrictEqual(policy, policies[index - 1]));
 }
 
 /** What each sandbox was handed, and what it printed. */

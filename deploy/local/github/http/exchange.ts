@@ -74,7 +74,8 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
   };
 
   const rules = site.faults.take(entry);
-  for (const rule of rules) await rule.before?.(entry);
+  const hungUp = new Promise<void>((resolve) => response.once('close', resolve));
+  for (const rule of rules) await rule.before?.(entry, hungUp);
   const substitute = rules.find((rule) => rule.respond)?.respond;
   if (substitute) {
     Object.assign(entry, { status: substitute.status, fault: 'answered' });
@@ -86,7 +87,7 @@ export async function exchange(site: Site, endpoint: Endpoint, request: Request,
     ? site.quota.spend(call, kind === 'rest' ? 'core' : kind, () => site.faults.read(entry, rules, answer))
     : answer());
   entry.status = reply.status;
-  const loss = rules.find((rule) => rule.loseReply)?.loseReply;
+  const loss = rules.map(({ loseReply: it }) => (typeof it === 'function' ? it(entry) : it)).find(Boolean);
   if (loss) entry.fault = 'reply-lost';
   for (const rule of rules) await rule.after?.(entry, reply);
   if (loss === true) response.destroy();

@@ -38,20 +38,22 @@ export interface Interception {
   /** How many requests it catches. No limit, if absent. */
   times?: number;
   /** Awaited before the request is applied, which it then is even if the client has given up. */
-  before?: (request: LoggedRequest) => unknown;
+  before?: (request: LoggedRequest, hungUp: Promise<void>) => unknown;
   /** Answers this, and applies nothing. */
   respond?: FaultReply;
-  /** Answers a read as the same read was last answered, like a replica that lags. */
-  stale?: boolean;
+  /** Like a replica that lags, gives a read its last answer again (`true`), or its oldest of the last `lagMs`. */
+  stale?: true | { lagMs: number };
   /** Awaited after the request is applied, before the reply is sent. */
   after?: (request: LoggedRequest, reply: Reply) => unknown;
-  /** Applies the request, then hangs up (`true`) or answers this instead. */
-  loseReply?: true | FaultReply;
+  /** Applies the request, then hangs up (`true`) or answers this instead. A function is asked once it is applied. */
+  loseReply?: true | FaultReply | ((request: LoggedRequest) => boolean);
 }
+
+const ANSWERS_KEPT = 10;
 
 export class Faults {
   readonly #armed = new Set<{ rule: Interception; left: number }>();
-  readonly #lastAnswers = new LRUCache<string, Reply>({ max: 2000 });
+  readonly #answers = new LRUCache<string, { at: number; reply: Reply }[]>({ max: 2000 });
 
   add(rule: Interception): () => void {
     const armed = { rule, left: rule.times ?? Infinity };
@@ -71,13 +73,16 @@ export class Faults {
     const { kind, method, write, actor, path, query, body } = request;
     if (kind === 'graphql' ? write : method !== 'GET') return answer();
     const key = JSON.stringify([actor, path, query, body]);
-    const old = rules.some((rule) => rule.stale) && this.#lastAnswers.get(key);
+    const answers = this.#answers.get(key) ?? [];
+    const stale = rules.find((rule) => rule.stale)?.stale;
+    const old = stale === true ? answers.at(-1) : stale && answers.find(({ at }) => at >= Date.now() - stale.lagMs);
     if (old) {
       request.fault = 'stale';
-      return old;
+      return old.reply;
     }
+    const at = Date.now();
     const reply = await answer();
-    this.#lastAnswers.set(key, reply);
+    this.#answers.set(key, [...answers, { at, reply }].slice(-ANSWERS_KEPT));
     return reply;
   }
 }
