@@ -33,8 +33,11 @@ export function readPolicy(files: PolicyFile[]): PolicyReading {
   if (text === null || text.includes('\0')) return mistaken(`${path} is not UTF-8. Save it as UTF-8.`);
   if (text.length > MAX_LENGTH) return mistaken(`${path} is larger than 64 KiB. Move long commands into scripts.`);
 
+  // The parser takes a lone CR for no line break, so a first comment would swallow the file.
+  const source = text.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
-  const result = parse(parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' }));
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const result = parse(document, source);
   if (!Array.isArray(result)) return { policy: result, problem: null };
   const shown = result.sort((a, b) => a.offset - b.offset).slice(0, MAX_MISTAKES);
   return mistaken(shown.map((it) => `${path} line ${lineCounter.linePos(it.offset).line}: ${it.message}`).join('\n'));
@@ -44,10 +47,10 @@ function mistaken(problem: string): PolicyReading {
   return { policy: policySchema.parse({}), problem };
 }
 
-function parse(document: Document): Policy | Mistake[] {
+function parse(document: Document, source: string): Policy | Mistake[] {
   // One slip of syntax causes many errors, of which only the first is true.
   const [slip] = [...document.errors, ...document.warnings];
-  if (slip) return [{ offset: slip.pos[0], message: explainSyntax(slip) }];
+  if (slip) return [{ offset: slip.pos[0], message: explainSyntax(slip, source) }];
   const misread = findMisreadings(document);
   if (misread.length > 0) return misread;
 
@@ -66,9 +69,13 @@ function parse(document: Document): Policy | Mistake[] {
 }
 
 const QUOTE = 'Put quotes around the value.';
+const NO_BREAK_SPACE = 'this line holds a no-break space. Type its spaces again.';
 const LEADING_BANG = `YAML reserves a ! at the start of a value. ${QUOTE}`;
 
-function explainSyntax({ code, message }: YAMLError): string {
+function explainSyntax({ code, message, pos: [offset] }: YAMLError, source: string): string {
+  const [line = ''] = source.slice(source.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  if (line.trim().startsWith('```')) return 'this line is a Markdown fence. Remove it, and the one that closes it.';
+  if (line.includes('\u00a0')) return NO_BREAK_SPACE;
   const fixes: Partial<Record<YAMLError['code'], string>> = {
     TAB_AS_INDENT: 'this line is indented with a tab. Use spaces.',
     DUPLICATE_KEY: 'this key is there twice. Join the two.',
@@ -96,7 +103,7 @@ function findMisreadings(document: Document): Mistake[] {
       if (tag === '!') note(scalar, LEADING_BANG);
       if (type !== 'PLAIN') return;
       if (/^[“”‘’„]/.test(source)) note(scalar, 'these quotes are curly. Use straight ones.');
-      if (/^\u00a0|:\u00a0/.test(source)) note(scalar, 'this line holds a no-break space. Type its spaces again.');
+      if (/^\u00a0|:\u00a0/.test(source)) note(scalar, NO_BREAK_SPACE);
       if (/^-\w/.test(source) && typeof scalar.value === 'string') note(scalar, 'put a space after the dash.');
     },
     Pair(_, { key, value }) {

@@ -17,6 +17,11 @@ const name = (pattern: RegExp, hint: string): z.ZodType<string, string> =>
   text.regex(pattern, hint).transform((value) => value.replace(/^@/, ''));
 const login = name(/^@?[\w-]+$/, 'expected a GitHub login');
 
+/** Either slip would leave a pattern that matches nothing, and a path that only seems protected. */
+const pathPattern = text
+  .refine((it) => !it.startsWith('!'), 'a pattern cannot be negated. Name the paths that you mean')
+  .refine((it) => !/\\[\w*]|\\$/.test(it), 'write / between folders, not a backslash');
+
 /** People write one entry without the brackets. */
 function listOf<Item extends z.ZodType<string>>(item: Item): z.ZodType<string[]> {
   return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item));
@@ -104,8 +109,8 @@ export const policySchema = z.strictObject({
   gates: z
     .strictObject({
       maxAddedLines: count.default(300),
-      uncounted: listOf(text).default([]),
-      protectedPaths: listOf(text).default([]),
+      uncounted: listOf(pathPattern).default([]),
+      protectedPaths: listOf(pathPattern).default([]),
     })
     .prefault({}),
   queue: z

@@ -1,5 +1,6 @@
 import { EVENT_PERMISSIONS } from '../../deploy/local/github/behaviour/webhooks.js';
 import type { LocalGitHub, LoggedRequest } from '../../deploy/local/github/index.js';
+import { BY_A_PERSON } from '../support/person.js';
 import { checkQuery } from './graphql-schema.js';
 import { checkReply, checkRequest, routeOf } from './rest-schema.js';
 import { checkDelivery } from './webhook-schema.js';
@@ -54,7 +55,8 @@ export class Audit {
       this.counts.rest++;
       if (accepted) this.routes.add(route);
       // Tests send bad requests on purpose. Drover never may, and the local GitHub may not accept one.
-      if (accepted || request.userAgent?.includes('drover')) this.note(route, checkRequest(request));
+      const query = Object.fromEntries(Object.entries(request.query).filter(([name]) => name !== BY_A_PERSON));
+      if (accepted || request.userAgent?.includes('drover')) this.note(route, checkRequest({ ...request, query }));
       this.note(route, checkReply(request, reply));
     }
   }

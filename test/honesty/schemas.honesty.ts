@@ -19,6 +19,7 @@ describe('the client’s snapshots', () => import('../github/snapshot.test.js'))
 describe('what people do', () => import('../local-github/people.test.js'));
 describe('refusals', () => import('../local-github/refusals.test.js'));
 describe('setting an App up', () => import('../local-github/app-setup.test.js'));
+describe('the doctor’s calls', () => import('../setup/doctor.test.js'));
 describe('a whole loop', () => import('./whole-loop.js'));
 describe('the remaining routes', () => import('./remaining-routes.js'));
 

@@ -4,9 +4,11 @@ import { AJV_OPTIONS, checkerFor, readInstalled } from './json-schema.js';
 
 const api = JSON.parse(readInstalled('@octokit/openapi-webhooks/generated/api.github.com.json'));
 
-// An App can subscribe to this event, which the same description defines, yet this list lacks it.
-const { app } = api.components.schemas['webhook-check-suite-completed'].properties.check_suite.properties;
-app.properties.events.items.enum.push('issue_dependencies');
+// An App can subscribe to this event, which the same description defines, yet these lists lack it.
+for (const action of ['requested', 'rerequested', 'completed']) {
+  const { app } = api.components.schemas[`webhook-check-suite-${action}`].properties.check_suite.properties;
+  app.properties.events.items.enum.push('issue_dependencies');
+}
 
 const check = checkerFor(new Ajv2020(AJV_OPTIONS), api);
 

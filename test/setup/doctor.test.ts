@@ -30,7 +30,11 @@ function addApps(operator: Operator, webhook?: { url: string; secret: string }) 
 }
 
 async function doctor(operator: Operator, settings: Record<string, string> = {}) {
-  const { ok, findings } = await diagnose(readSettings({ ...operator.env, ...settings }, operator.folder), [], () => {});
+  const { ok, findings } = await diagnose(
+    readSettings({ ...operator.env, ...settings }, operator.folder),
+    [],
+    () => {},
+  );
   const at = (wanted: string) => (about: string) =>
     findings
       .filter((it) => it.about === about && it.level === wanted)
@@ -156,7 +160,7 @@ describe.concurrent('drover doctor', () => {
     ]);
     status = 202;
     const mended = await afterPush('two');
-    expect([mended.ok, mended.passes('github').at(-1)]).toEqual([true, like(/1 of the last 2 did not/)]);
+    expect([mended.ok, mended.passes('github').at(-1)]).toEqual([true, like(/2 of the last 4 did not/)]);
   });
 
   test('tries a personal token on each repository', async ({ operator }) => {

@@ -35,6 +35,7 @@ test('a clean file sets what it names, and nothing else', () => {
 
 const SAME = {
   CRLF: CLEAN.replaceAll('\n', '\r\n'),
+  'a comment and lone CRs': `# Ours\n${CLEAN}`.replaceAll('\n', '\r'),
   'a BOM': `\uFEFF${CLEAN}`,
   'a BOM, a comment and CRLF': `\uFEFF# Ours\n${CLEAN}`.replaceAll('\n', '\r\n'),
   'comments and blank lines': CLEAN.replaceAll('\n', '  # why\n\n'),
@@ -88,6 +89,10 @@ test.for([
   ['verify: [“npm test”]', 'line 2: these quotes are curly'],
   ['rounds:\n\tmax: 2', 'line 3: this line is indented with a tab. Use spaces.'],
   ['rounds:\n\u00a0\u00a0max: 2', 'line 3: this line holds a no-break space'],
+  ['mode:\u00a0auto\nvouch: none', 'line 2: this line holds a no-break space'],
+  ['```yaml\nmode: auto\n```', 'line 2: this line is a Markdown fence'],
+  ["gates:\n  protectedPaths: [db/, '!db/seeds']", 'line 3: gates.protectedPaths: a pattern cannot be negated'],
+  ['gates:\n  protectedPaths: db\\migrations', 'line 3: gates.protectedPaths: write / between folders'],
   ['mention: @bot', 'line 2: YAML reserves the character that this value starts with. Put quotes'],
   ['gates:\n  uncounted:\n    - *.snap', 'line 4: YAML reserves a * at the start of a value. Put quotes'],
   ['verify:\n  - ! grep -r secret src', 'line 3: YAML reserves a ! at the start of a value. Put quotes'],
@@ -126,7 +131,7 @@ test('policy.schema.json is current, and the reference has every key (if not: np
 
 test('the JSON Schema accepts what Drover does, and refuses a wrong key or value', async () => {
   const schema = z.fromJSONSchema(JSON.parse(await readFile(packageFile('policy.schema.json'), 'utf8')));
-  const accepts = (text: string) => schema.safeParse(parse(text)).success;
+  const accepts = (text: string) => schema.safeParse(parse(text.replaceAll('\r', '\n'))).success;
 
   expect(Object.values(SAME).filter((text) => !accepts(text))).toEqual([]);
   expect(['rounds: { maximum: 2 }', 'mode: manual', 'ci: { settleFor: 15 }'].filter(accepts)).toEqual([]);

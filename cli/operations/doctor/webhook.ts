@@ -1,14 +1,11 @@
-import { formatDuration } from '../../../domain/duration.js';
 import { isRefusal } from '../../../activities/github/errors.js';
-import { EVENTS } from '../../../webhook-gateway/reduce.js';
+import { formatDuration } from '../../../domain/duration.js';
 import type { Settings } from '../../settings/settings.js';
+import { NEEDED_EVENTS } from '../setup/manifest.js';
 import type { App } from './apps.js';
 import { attempt, failure, type Finding, ok, REACH_GITHUB, warning } from './finding.js';
 
 const CHECK = 'Webhook';
-
-/** Older Enterprise Servers do not have it, and a sweep covers for it. */
-const OPTIONAL_EVENTS = ['issue_dependencies'];
 
 interface Delivery {
   guid: string;
@@ -22,23 +19,14 @@ export function checkWebhook({ webhook, pollIntervalMs }: Settings, app: App | u
   const polling = `Drover polls every ${formatDuration(pollIntervalMs)}.`;
   return attempt(CHECK, REACH_GITHUB, async () => {
     const hook = app && (await readHook(app));
-    if (!app || !hook) {
-      if (!webhook.secret) return [ok(CHECK, `There is none. ${polling}`)];
-      return app
-        ? [
-            warning(
-              CHECK,
-              `DROVER_WEBHOOK_SECRET is set, but ${app.slug} has no webhook. ${polling}`,
-              'Add one, or remove the secret.',
-            ),
-          ]
-        : [
-            warning(
-              CHECK,
-              'Only an App’s deliveries can be checked from here.',
-              'See Settings, Webhooks in each repository.',
-            ),
-          ];
+    if (!hook && !webhook.secret) return [ok(CHECK, `There is none. ${polling}`)];
+    if (!app) {
+      const says = 'Only an App’s deliveries can be checked from here.';
+      return [warning(CHECK, says, 'See Settings, Webhooks in each repository.')];
+    }
+    if (!hook) {
+      const says = `DROVER_WEBHOOK_SECRET is set, but ${app.slug} has no webhook. ${polling}`;
+      return [warning(CHECK, says, 'Add one, or remove the secret.')];
     }
     const settings = `in the settings of ${app.slug}`;
     const sameSecret = `Put the same secret in DROVER_WEBHOOK_SECRET and ${settings}.`;
@@ -46,7 +34,7 @@ export function checkWebhook({ webhook, pollIntervalMs }: Settings, app: App | u
       return [warning(CHECK, `Without DROVER_WEBHOOK_SECRET, deliveries go unheard. ${polling}`, sameSecret)];
     if (!hook.secret) return [failure(CHECK, 'GitHub does not sign its deliveries, so they are refused.', sameSecret)];
 
-    const unheard = EVENTS.filter((event) => !app.events.includes(event) && !OPTIONAL_EVENTS.includes(event));
+    const unheard = NEEDED_EVENTS.filter((event) => !app.events.includes(event));
     // The filter for failures is not known to cover a refused connection, so all are listed.
     const { data } = await app.octokit.request('GET /app/hook/deliveries', { per_page: 50 });
     const late = `${app.slug} does not subscribe to ${unheard.join(', ')}, so only polling notices those.`;

@@ -25,7 +25,7 @@ export interface Trial {
   /** Each of `verify` that ran to its end. */
   commands: { command: string; passed: boolean }[];
   /** Each as the entry of DROVER_ALLOW_HOSTS that would allow it. */
-  refusedHosts: string[];
+  refusedHosts: readonly string[];
   /** DROVER_ALLOW_HOSTS as it is now. */
   allowedHosts: string[];
 }

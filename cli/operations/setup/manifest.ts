@@ -30,9 +30,14 @@ export const PURPOSES: Record<Role, string> = {
   orchestrator: 'Keeps labels and status, watches CI, and merges where that is allowed.',
 };
 
+/** Older Enterprise Servers do not have these, and a sweep covers for them. */
+const NEW_EVENTS = ['issue_dependencies'];
+export const NEEDED_EVENTS = EVENTS.filter((event) => !NEW_EVENTS.includes(event));
+
 export function manifestOf(role: Role, plan: Plan, redirectUrl: string): Manifest {
   // Every App that subscribes gets its own copy of each event, so only one does.
   const webhookUrl = role === 'orchestrator' ? plan.webhookUrl : null;
+  const events = plan.apiUrl.endsWith('/api/v3') ? NEEDED_EVENTS : EVENTS;
   return {
     name: `${plan.prefix}-${role}`,
     description: `Drover’s ${role} App. ${PURPOSES[role]}`,
@@ -40,7 +45,7 @@ export function manifestOf(role: Role, plan: Plan, redirectUrl: string): Manifes
     redirect_url: redirectUrl,
     public: false,
     default_permissions: permissionsOf(role, plan),
-    ...(webhookUrl && { hook_attributes: { url: webhookUrl, active: true }, default_events: EVENTS }),
+    ...(webhookUrl && { hook_attributes: { url: webhookUrl, active: true }, default_events: events }),
   };
 }
 

@@ -35,8 +35,8 @@ export function permissionsOf(role: Role, extras: Extras): Permissions {
 export type Granted = Partial<Record<string, string>>;
 
 /** Each as `name: level`. */
-export function lacking(needed: Permissions, granted: Granted): string[] {
+export function lacking(needed: Granted, granted: Granted): string[] {
   return Object.entries(needed)
     .filter(([name, level]) => !granted[name] || (level === 'write' && granted[name] === 'read'))
-    .map(([name, level]) => `${name}: ${level}`);
+    .map((entry) => entry.join(': '));
 }
