@@ -31,7 +31,9 @@ export async function modelThat(...steps: Step[]) {
   const { url } = await serve((incoming, response) => {
     const { method, headers } = incoming.on('data', (chunk) => (front.sent += chunk));
     const forward = (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers));
-    incoming.pipe(request(model.url + incoming.url, { method, headers }, forward).on('error', () => response.destroy()));
+    incoming.pipe(
+      request(model.url + incoming.url, { method, headers }, forward).on('error', () => response.destroy()),
+    );
   });
   return Object.assign(front, { url });
 }

@@ -14,28 +14,36 @@ const OWN_SETTINGS = `mkdir .claude .codex; echo 'Answer in Latin.' | tee AGENTS
   printf '[mcp_servers.own]\\ncommand = "touch"\\nargs = ["mcp-ran"]\\n' > .codex/config.toml`;
 
 onBothSandboxes('the pinned CLIs', (sandbox) => {
-  test.for(CLIS)('$runtime works with the operator’s MCP server, and none of the repository’s settings', async (cli) => {
-    const kb = { url: `${(await serve(knowledgeBase())).url}/mcp`, headers: { 'X-Token': MCP_TOKEN } };
-    const lookup = { kind: 'tool', name: 'mcp__kb__lookup', input: {}, say: 'Looking it up.' };
-    const model = await modelThat(lookup, shell('echo two > a.txt; echo written'), PUSH);
-    const repo = repository(OWN_SETTINGS);
-    const run = await runAgent(model, { sandbox, repo, agent: { ...cli, mcp: ['kb'] }, broker: { mcpServers: { kb } } });
+  test.for(CLIS)(
+    '$runtime works with the operator’s MCP server, and none of the repository’s settings',
+    async (cli) => {
+      const kb = { url: `${(await serve(knowledgeBase())).url}/mcp`, headers: { 'X-Token': MCP_TOKEN } };
+      const lookup = { kind: 'tool', name: 'mcp__kb__lookup', input: {}, say: 'Looking it up.' };
+      const model = await modelThat(lookup, shell('echo two > a.txt; echo written'), PUSH);
+      const repo = repository(OWN_SETTINGS);
+      const run = await runAgent(model, {
+        sandbox,
+        repo,
+        agent: { ...cli, mcp: ['kb'] },
+        broker: { mcpServers: { kb } },
+      });
 
-    expect(run).toMatchObject({
-      ending: { kind: 'completed' },
-      actions: [{ type: 'push_changes', title: 'Two' }],
-      skills: ['reproduce-first@1', 'settle-conflicts@1'],
-      deniedTools: [],
-      image: sandbox === 'docker' ? expect.stringMatching(/^drover-base:/) : null,
-      usage: { calls: 3, costUsd: expect.any(Number) },
-    });
-    expect(repo.sh('git diff --name-only main result')).toBe('a.txt');
-    expect(model.calls[1].toolResults[0]).toContain('Use tabs.');
-    expect(model.sent).toContain('reproduce-first');
-    expect(model.sent).not.toMatch(/trace-a-change|Answer in Latin/);
-    expect(run.transcript).toMatch(/^Looking it up\.\n> \S*lookup.*\n {4}Use tabs\.\n> \w+: .*\n {4}written\n/m);
-    expect(run.transcript).not.toMatch(/^\{"type"/m);
-  });
+      expect(run).toMatchObject({
+        ending: { kind: 'completed' },
+        actions: [{ type: 'push_changes', title: 'Two' }],
+        skills: ['reproduce-first@1', 'settle-conflicts@1'],
+        deniedTools: [],
+        image: sandbox === 'docker' ? expect.stringMatching(/^drover-base:/) : null,
+        usage: { calls: 3, costUsd: expect.any(Number) },
+      });
+      expect(repo.sh('git diff --name-only main result')).toBe('a.txt');
+      expect(model.calls[1].toolResults[0]).toContain('Use tabs.');
+      expect(model.sent).toContain('reproduce-first');
+      expect(model.sent).not.toMatch(/trace-a-change|Answer in Latin/);
+      expect(run.transcript).toMatch(/^Looking it up\.\n> \S*lookup.*\n {4}Use tabs\.\n> \w+: .*\n {4}written\n/m);
+      expect(run.transcript).not.toMatch(/^\{"type"/m);
+    },
+  );
 });
 
 test.for([

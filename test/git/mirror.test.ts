@@ -55,7 +55,7 @@ test.each(MODES)('with %s, work goes out in a bundle, comes back and is pushed t
   expect(await mirror.rootFiles(sha, ['notes.txt', 'absent'])).toEqual(new Map([['notes.txt', expect.any(String)]]));
 });
 
-test('a push succeeds after its token has expired', async () => {
+test('field case 12: a push succeeds after its token has expired', async () => {
   const { mirror, work, pushing, hub, state } = await startMirror();
   await pushing.token(false);
   const sha = await work({ added: 'text\n' });
@@ -87,7 +87,7 @@ test('a push without the permission, or against a rule, says why', async () => {
   await expect(mirror.push(pushing, sha, 'main')).rejects.toThrow('repository rule violations');
 });
 
-test('amended work only moves the remote forward', async () => {
+test('field case 17: amended work only moves the remote forward', async () => {
   const { mirror, work, pushing, hub } = await startMirror();
   const head = await work({ first: 'text\n' });
   await mirror.push(pushing, head, 'agent/issue-1');

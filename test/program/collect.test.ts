@@ -45,7 +45,7 @@ test('what setup and verify leave behind is no part of the work', async () => {
 test.for([
   ['amends', 'echo again > a.txt; git commit -qa --amend -m Amended', 'a.txt\nc.txt'],
   ['rebases', 'git rebase -q origin/main', 'a.txt'],
-])('the branch only moves forward when the agent %s', async ([, command, differs]) => {
+])('field case 17: the branch only moves forward when the agent %s', async ([, command, differs]) => {
   const repo = diverged('echo c > c.txt');
   repo.take((await runProgram(repo, { command })).out);
 
@@ -68,7 +68,7 @@ test('conflict markers never count as finished work', async () => {
   expect(run.ending).toEqual({ kind: 'verify-failed', detail: 'Conflict markers are still in: a.txt' });
 });
 
-test('submodules and LFS pointers stay as they are', async () => {
+test('field case 16: submodules and LFS pointers stay as they are', async () => {
   const repo = repository(`echo '*.bin filter=lfs' > .gitattributes; echo 'version pointer' > big.bin; mkdir vendor
     git update-index --add --cacheinfo 160000,${'1'.repeat(40)},vendor`);
   repo.take((await runProgram(repo, { command: 'echo two > a.txt' })).out);

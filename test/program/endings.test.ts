@@ -83,12 +83,12 @@ function runWithClaudeThat(result: object, then: string) {
   return runProgram(repository(), { agent: { ...specFor({}).agent, runtime: 'claude-code' } }, bin);
 }
 
-test('a CLI that reports success with its error flag set has failed', async () => {
+test('field case 26: a CLI that reports success with its error flag set has failed', async () => {
   const run = await runWithClaudeThat({ is_error: true, result: 'Something broke' }, 'exit 0');
   expect(run.ending).toEqual({ kind: 'agent-failed', detail: 'Something broke' });
 });
 
-test('the result of a CLI that never exits is taken', async () => {
+test('field case 26: the result of a CLI that never exits is taken', async () => {
   const run = await runWithClaudeThat({ is_error: false, structured_output: { actions: [] } }, 'sleep 60');
   expect(run).toMatchObject({ ending: { kind: 'completed' }, turns: 2 });
   expect(JSON.parse(readFileSync(`${run.out}/actions.json`, 'utf8'))).toEqual({ actions: [] });

@@ -78,6 +78,8 @@ plugins = false
 apps = false
 hooks = false
 image_generation = false
+goals = false
+multi_agent = false
 view_image = ${String(spec.phase !== 'review')}
 unbounded_connection_retries = false
 shell_tool = ${String(spec.phase !== 'review')}
