@@ -1,3 +1,4 @@
+import { activityInfo } from '@temporalio/activity';
 import { appliedLabel, labelsIn, strangerEdit, trustIn } from '../domain/authority.js';
 import { WRITER_LABELS } from '../domain/labels.js';
 import type { Look, Request } from '../domain/look.js';
@@ -12,7 +13,7 @@ import type { Subject } from '../domain/subject.js';
 import type { RerunClick } from '../workflows/messages.js';
 import type { Ceilings, Clients } from './clients.js';
 import { readBlockers } from './github/blockers.js';
-import { deleteComment } from './github/comments.js';
+import { deleteComment, deleteReply } from './github/comments.js';
 import { isRefusal } from './github/errors.js';
 import { readCi, readSituation, type Situation, type Whereabouts } from './situation.js';
 import { findStatus, memoryIn } from './status-comment.js';
@@ -20,15 +21,23 @@ import { findStatus, memoryIn } from './status-comment.js';
 export interface LookRequest extends Whereabouts, Needs {
   /** Requests before this time are consumed. */
   since: number;
+  /** Of the last look. */
+  revision: number;
   reruns: RerunClick[];
 }
 
 export type Seen = Omit<Look, 'at'>;
 
+/** The tries span 15 s. What is still missing then is gone for good, as events go when their label is deleted. */
+const TRIES_TO_CATCH_UP = 4;
+
 /** One read of GitHub. Null if the subject was deleted or moved to another repository. */
 export async function look(clients: Clients, request: LookRequest): Promise<Seen | null> {
   const readAt = Date.now();
   const situation = await unlessGone(readSituation(clients, request, request.since));
+  // Believing it would take a label for removed, or a removed one for a new request.
+  if (situation && revisionOf(situation) < request.revision && activityInfo().attempt <= TRIES_TO_CATCH_UP)
+    throw new Error('GitHub’s answer is older than its last one');
   return situation && see(clients, situation, request, readAt);
 }
 
@@ -47,11 +56,16 @@ export async function firstLook(
     subject,
     change: memory?.change ?? null,
     since: memory?.consumed.before ?? since,
+    revision: 0,
     ...firstNeeds(memory),
     reruns: [],
   };
   const situation = memory ? await readSituation(clients, request, request.since) : first;
   return { seen: await see(clients, situation, request, readAt), memory };
+}
+
+function revisionOf({ subject }: Situation): number {
+  return subject.events.length + subject.edits.length;
 }
 
 async function unlessGone(reading: Promise<Situation>): Promise<Situation | null> {
@@ -80,6 +94,7 @@ async function see(clients: Clients, situation: Situation, request: LookRequest,
   const baseBranches = [situation.defaultBranch, policy.baseBranch ?? situation.defaultBranch];
   return {
     readAt,
+    revision: revisionOf(situation),
     repo,
     nodeId: subject.nodeId,
     url: subject.url,
@@ -141,12 +156,16 @@ async function rerunRequests(
 
 /** A write that lands after its retry has looked for it leaves a twin. The older one stays. */
 async function removeDuplicates({ github }: Clients, { repo, subject, pull }: Situation): Promise<void> {
+  const api = github.as('track', repo);
+  const comments = [subject.comments, pull && pull.number !== subject.number ? pull.comments : []];
+  for (const { id } of comments.flatMap(twinsIn)) await deleteComment(api, id);
+  for (const { id } of pull?.threads.flatMap((thread) => twinsIn(thread.comments)) ?? []) await deleteReply(api, id);
+}
+
+function twinsIn(posts: Post[]): Post[] {
   const keyOf = ({ marker }: Post): string | undefined =>
-    marker?.kind === 'status' || marker?.kind === 'plan' ? marker.kind : marker?.fields.key;
-  const twins = [subject.comments, pull && pull.number !== subject.number ? pull.comments : []].flatMap((comments) =>
-    comments.filter((post) => keyOf(post) !== undefined && comments.find((it) => keyOf(it) === keyOf(post)) !== post),
-  );
-  for (const { id } of twins) await deleteComment(github.as('track', repo), id);
+    marker && ['status', 'plan', 'verified'].includes(marker.kind) ? marker.kind : marker?.fields.key;
+  return posts.filter((post) => keyOf(post) !== undefined && posts.find((it) => keyOf(it) === keyOf(post)) !== post);
 }
 
 function underCeilings(policy: Policy, ceilings: Ceilings): Policy {

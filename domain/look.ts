@@ -63,6 +63,8 @@ export interface Look {
   at: number;
   /** When GitHub was read, which after an outage may be much earlier. */
   readAt: number;
+  /** Counts the subject's label events and edits, so a look with fewer than the last one came from a lagging replica. */
+  revision: number;
   repo: Repo;
   nodeId: string;
   url: string;

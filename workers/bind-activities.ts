@@ -2,16 +2,24 @@
 import { asyncLocalStorage, CancelledFailure, Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import type { Clients } from '../activities/clients.js';
-import { RateLimited, UnknownOutcome } from '../activities/github/errors.js';
+import { RateLimited } from '../activities/github/errors.js';
+import { MINUTE, SECOND } from '../domain/duration.js';
 import { shorten } from '../domain/markers.js';
 import { UserError } from '../domain/user-error.js';
+import type { WorkerMetrics } from './metrics.js';
 
 type Activity = (...args: never[]) => Promise<unknown>;
+
+export interface Binding {
+  /** How long GitHub may take to apply a write and to show it. A step that has written waits this long to try again. */
+  settleMs: number;
+  metrics: WorkerMetrics;
+}
 
 export function bindActivities<Given extends Clients>(
   group: Record<string, (clients: Given, ...args: never[]) => Promise<unknown>>,
   clients: Given,
-  settleMs: number,
+  { settleMs, metrics }: Binding,
 ): Record<string, Activity> {
   const bound = Object.entries(group).map(([name, activity]): [string, Activity] => [
     name,
@@ -21,10 +29,13 @@ export function bindActivities<Given extends Clients>(
       const beating = heartbeatTimeoutMs ? setInterval(() => context.heartbeat(), heartbeatTimeoutMs / 5) : undefined;
       const log = clients.log.child({ workflow: workflowExecution?.workflowId, ...whatAbout(args[0]) });
       try {
-        return await activity({ ...clients, log }, ...args);
+        const result = await activity({ ...clients, log }, ...args);
+        metrics.countStep(name, 'done');
+        return result;
       } catch (error) {
         if (context.cancellationSignal.aborted) throw new CancelledFailure('The activity was let go');
-        const failure = toFailure(error, clients, settleMs);
+        metrics.countStep(name, 'failed');
+        const failure = toFailure(error, clients, pauseAfter(error, context, settleMs));
         log.warn({ activity: name, attempt, retried: !failure.nonRetryable }, failure.message);
         throw failure;
       } finally {
@@ -50,15 +61,30 @@ function whatAbout(argument: unknown): object {
 }
 
 /** Only the redacted message goes on: an error's cause and stack may hold a request, and with it a token. */
-function toFailure(error: unknown, { redact }: Clients, settleMs: number): ApplicationFailure {
+function toFailure(error: unknown, { redact }: Clients, pauseMs: number | undefined): ApplicationFailure {
   const cause = error instanceof Error ? error : new Error(String(error));
   return ApplicationFailure.create({
     message: shorten(redact(cause.message), 4000),
     type: cause.constructor.name,
     nonRetryable: cause instanceof UserError,
-    ...(cause instanceof RateLimited && { nextRetryDelay: Math.max(cause.until - Date.now(), 1) }),
-    ...(cause instanceof UnknownOutcome && { nextRetryDelay: settleMs }),
+    nextRetryDelay: pauseMs,
   });
+}
+
+const writers = new WeakSet<Context>();
+
+/** For the GitHub client: the current activity is about to send a write. */
+export function noteWrite(): void {
+  const context = asyncLocalStorage.getStore();
+  if (context) writers.add(context);
+}
+
+/** Undefined leaves it to the retry policy. A pause given here replaces the policy's, so it has to grow like that one. */
+function pauseAfter(error: unknown, context: Context, settleMs: number): number | undefined {
+  const settle = writers.has(context) ? settleMs : 0;
+  if (error instanceof RateLimited) return Math.max(error.until - Date.now(), settle, 1);
+  const backoff = Math.min(SECOND * 2 ** (context.info.attempt - 1), 5 * MINUTE);
+  return writers.has(context) ? Math.max(backoff, settle) : undefined;
 }
 
 const superseded = new WeakMap<Context, AbortSignal>();

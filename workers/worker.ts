@@ -5,12 +5,13 @@ import { packageFile } from '../activities/package-file.js';
 import { tidyHost } from '../activities/tidy-host.js';
 import { MINUTE, SECOND } from '../domain/duration.js';
 import { QUEUES } from '../workflows/messages.js';
-import { bindActivities } from './bind-activities.js';
+import { bindActivities, type Binding } from './bind-activities.js';
 import { discoverer } from './discover.js';
+import { narratedRuns, narratedStatus } from './narrate.js';
 import { repeat } from './repeat.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
-export interface DroverWorkerOptions {
+export interface DroverWorkerOptions extends Binding {
   connection: NativeConnection;
   namespace: string;
   /** Given these, the worker runs workflows and calls GitHub. */
@@ -19,8 +20,6 @@ export interface DroverWorkerOptions {
   host: HostClients | null;
   /** Sandboxes at once on this host. */
   maxRuns: number;
-  /** How long to leave a write whose outcome is unknown, before looking for it. */
-  settleMs: number;
 }
 
 export interface DroverWorker {
@@ -54,30 +53,39 @@ export async function startWorker(options: DroverWorkerOptions): Promise<DroverW
   return { ended, stop: () => (shutDown(), ended) };
 }
 
-function decisions(clients: Clients, { settleMs }: DroverWorkerOptions): WorkerOptions {
+function decisions(clients: Clients, options: DroverWorkerOptions): WorkerOptions {
+  options.metrics.watchSubjects(clients.temporal);
   return {
     taskQueue: QUEUES.shared,
     workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
-    activities: bindActivities(sharedActivities, clients, settleMs),
+    activities: bindActivities({ ...sharedActivities, publishStatus: narratedStatus }, clients, options),
     // A dead worker's cached workflows wait this long before another takes them.
     stickyQueueScheduleToStartTimeout: Math.min(clients.pace.heartbeatMs / 5, 5 * SECOND),
     maxCachedWorkflows: 500,
-    shutdownGraceTime: 20 * SECOND,
+    ...forWrites(clients),
   };
 }
 
-function hosting(host: HostClients, { settleMs, maxRuns }: DroverWorkerOptions): WorkerOptions[] {
+/** Heartbeats go out promptly, so most of the timeout falls after a crash, and the dead worker's last write lands first. */
+function forWrites({ pace }: Clients): Partial<WorkerOptions> {
+  return { maxHeartbeatThrottleInterval: pace.heartbeatMs / 5, shutdownGraceTime: 20 * SECOND };
+}
+
+function hosting(host: HostClients, options: DroverWorkerOptions): WorkerOptions[] {
+  const { maxRuns, metrics } = options;
+  metrics.watchLiveRuns(host.sandbox);
+  const { runAgent, stopRun } = narratedRuns(metrics);
   const { claimHost } = hostActivities;
   return [
-    { taskQueue: QUEUES.claims, activities: bindActivities({ claimHost }, host, settleMs) },
+    { taskQueue: QUEUES.claims, activities: bindActivities({ claimHost }, host, options) },
     {
       taskQueue: QUEUES.host(host.host),
-      activities: bindActivities(hostActivities, host, settleMs),
-      shutdownGraceTime: 20 * SECOND,
+      activities: bindActivities({ ...hostActivities, stopRun }, host, options),
+      ...forWrites(host),
     },
     {
       taskQueue: QUEUES.runs(host.host),
-      activities: bindActivities(runActivities, host, settleMs),
+      activities: bindActivities({ ...runActivities, runAgent }, host, options),
       maxConcurrentActivityTaskExecutions: maxRuns,
       maxConcurrentActivityTaskPolls: Math.min(maxRuns, 2),
     },

@@ -73,7 +73,7 @@ export class Work {
     const [orderCount, reruns] = [orders.length, [...clicks]];
     inbox.woken = inbox.ciChanged = false;
     this.seen = null;
-    const request = { subject, change, since: consumed.before, reruns, ...needs };
+    const request = { subject, change, since: consumed.before, revision: this.look.revision, reruns, ...needs };
     const seen = await read('Read GitHub', this.look.pace).look(request);
 
     this.seen = needs;

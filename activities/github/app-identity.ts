@@ -57,7 +57,7 @@ export class AppIdentity implements Identity {
         try {
           return whole(await request(call));
         } catch (error) {
-          const cause = classify(error, this.name, false);
+          const cause = classify(error, this.name);
           // Here a refusal is about the App's key or installation, which a fresh token would not mend.
           throw isRefusal(cause)
             ? new UserError(`${cause.message} Check its id and key, and that it is installed.`, { cause })

@@ -48,6 +48,13 @@ export async function replyOnThread(
   return { id: Number(data.id), url: data.html_url };
 }
 
+export async function deleteReply({ octokit, at }: Api, comment_id: number): Promise<void> {
+  await unless(
+    [403, 404],
+    octokit.request('DELETE /repos/{owner}/{repo}/pulls/comments/{comment_id}', { ...at, comment_id }),
+  );
+}
+
 export const REACT = `mutation React($id: ID!, $content: ReactionContent!) {
   addReaction(input: { subjectId: $id, content: $content }) { clientMutationId }
 }`;

@@ -18,9 +18,6 @@ export class RateLimited extends Error {
   }
 }
 
-/** A write that may or may not have been applied. Whoever tries again must wait, and then look first. */
-export class UnknownOutcome extends Error {}
-
 export function isRefusal(error: unknown, ...statuses: number[]): error is Refusal {
   return error instanceof Refusal && (statuses.length === 0 || statuses.includes(error.status));
 }
@@ -44,10 +41,10 @@ export function rateLimitFrom(headers: Headers): RateLimited {
 }
 
 /** Octokit's errors carry the request, token included, so none of them leaves this folder. */
-export function classify(error: unknown, who: string, write: boolean): Error {
+export function classify(error: unknown, who: string): Error {
   if (!(error instanceof RequestError)) {
     if (error instanceof UserError || error instanceof RateLimited) return error;
-    return new (write ? UnknownOutcome : Error)(`GitHub did not answer: ${(error as Error).message}`);
+    return new Error(`GitHub did not answer: ${(error as Error).message}`);
   }
   const { status, request, response } = error;
   const headers: Headers = response?.headers ?? {};
@@ -56,8 +53,7 @@ export function classify(error: unknown, who: string, write: boolean): Error {
   const limited =
     headers['retry-after'] ?? (String(headers['x-ratelimit-remaining']) === '0' || /rate limit/i.test(message));
   if (status === 429 || (status === 403 && limited)) return rateLimitFrom(headers);
-  if (status >= 500 || status === 408)
-    return new (write ? UnknownOutcome : Error)(`${call} failed (${status}): ${message}`);
+  if (status >= 500 || status === 408) return new Error(`${call} failed (${status}): ${message}`);
   const needed = headers['x-accepted-github-permissions'];
   const advice = status === 403 && needed ? ` It needs the permission ${needed}.` : '';
   return new Refusal(`GitHub refused ${call} to ${who} (${status}): ${message}.${advice}`, status);

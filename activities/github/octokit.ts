@@ -20,6 +20,7 @@ export interface TransportOptions {
   writeSpacingMs: number;
   /** Aborts the caller's requests once its work may have been handed to someone else. */
   abortSignal?: () => AbortSignal | undefined;
+  onWrite?: () => void;
 }
 
 type Reply = Awaited<ReturnType<Octokit['request']>>;
@@ -41,11 +42,12 @@ export class Transport {
       const send = async (fresh: boolean): Promise<Reply> => {
         const { value, limitKey } = await token(fresh);
         const write = call.query === undefined ? call.method !== 'GET' : call.query.trimStart().startsWith('mutation');
+        if (write) this.options.onWrite?.();
         const key = `${limitKey} ${octokit.request.endpoint.parse(call).url}`;
         return this.pacer(limitKey).send(write, () =>
           this.exchange(call, key, value, async () => request(call as Parameters<typeof request>[0])).catch(
             (error: unknown) => {
-              throw classify(error, who.name, write);
+              throw classify(error, who.name);
             },
           ),
         );

@@ -4,6 +4,7 @@ import { POLICY_PATHS } from '../../domain/policy-file.js';
 import type { Actor, Discussion, Edit, Post, Pull, Snapshot, TimelineEvent } from '../../domain/snapshot.js';
 import { branchOf, type Subject } from '../../domain/subject.js';
 import { UserError } from '../../domain/user-error.js';
+import { isRefusal } from './errors.js';
 import type { Api, GitHub } from './github.js';
 import { readReviewRequests } from './reviews.js';
 import {
@@ -38,7 +39,7 @@ export async function readSnapshot(github: GitHub, subject: Subject, known: numb
     withPull: !!number,
   };
   const [{ node }, ownIds] = await Promise.all([
-    api.octokit.graphql<{ node: RepositoryNode }>(SNAPSHOT_QUERY, variables),
+    api.octokit.graphql<{ node: RepositoryNode }>(SNAPSHOT_QUERY, variables).catch(unlessLagging),
     github.ownIds(subject.repo),
   ]);
   const found = node.pullRequests?.nodes.find(({ isCrossRepository }) => !isCrossRepository);
@@ -68,6 +69,11 @@ export async function readSnapshot(github: GitHub, subject: Subject, known: numb
       link?.state === 'OPEN' && (link.isCrossRepository || link.headRefName !== branch) ? [link.number] : [],
     ),
   };
+}
+
+/** A pull request's number comes from GitHub itself, so a replica that does not know it yet is worth asking again. */
+function unlessLagging(error: unknown): never {
+  throw isRefusal(error, 404) && error.message.includes('resolve to a PullRequest') ? new Error(error.message) : error;
 }
 
 async function readEarlierPages({ octokit }: Api, type: keyof typeof LISTS, node: DiscussionNode): Promise<void> {

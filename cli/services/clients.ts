@@ -13,7 +13,7 @@ import { openSandbox } from '../../activities/sandbox/open-sandbox.js';
 import type { Sandbox } from '../../activities/sandbox/sandbox.js';
 import { findBwrap } from '../../deploy/embedded/tools.js';
 import { redactor } from '../../domain/redact.js';
-import { supersededSignal } from '../../workers/bind-activities.js';
+import { noteWrite, supersededSignal } from '../../workers/bind-activities.js';
 import { hostIdOf } from '../../workers/host-id.js';
 import { secretsOf } from '../settings/secrets.js';
 import { SettingsError } from '../settings/settings-error.js';
@@ -31,7 +31,7 @@ export function createGitHub({ github }: Settings): GitHub {
   if (credentials.kind === 'token' && repos.length === 0) {
     throw new SettingsError('With a personal token, set DROVER_REPOS to the repositories to serve: owner/name.');
   }
-  return new GitHub({ ...github, credentials, abortSignal: supersededSignal });
+  return new GitHub({ ...github, credentials, abortSignal: supersededSignal, onWrite: noteWrite });
 }
 
 export function createClients(settings: Settings, github: GitHub, temporal: Client): Clients {

@@ -1,5 +1,6 @@
 import { NativeConnection } from '@temporalio/worker';
 import type { Sandbox } from '../../activities/sandbox/sandbox.js';
+import { WorkerMetrics } from '../../workers/metrics.js';
 import { type DroverWorker, startWorker } from '../../workers/worker.js';
 import type { Settings } from '../settings/settings.js';
 import { createClients, createGitHub, createHostClients, createSandbox } from './clients.js';
@@ -7,7 +8,6 @@ import type { Monitored } from './health.js';
 import { assemble } from './teardown.js';
 import { connectTemporal, locateTemporal, pingTemporal } from './temporal-client.js';
 import { routeRuntimeLog } from './temporal-runtime.js';
-import { workerMetrics } from './worker-metrics.js';
 
 export type WorkerService = DroverWorker & Monitored;
 
@@ -30,12 +30,13 @@ export function startWorkerService(settings: Settings, opened?: Sandbox): Promis
     teardown.add(() => connection.close());
 
     const decides = role === 'runner' ? null : clients;
-    const worker = await startWorker({ connection, namespace, clients: decides, host, maxRuns, settleMs });
+    const metrics = new WorkerMetrics();
+    const worker = await startWorker({ connection, namespace, clients: decides, host, maxRuns, settleMs, metrics });
     const ended = worker.ended.finally(teardown.run);
     let stopping = false;
     return {
       ended,
-      metrics: workerMetrics(decides, host),
+      metrics: metrics.registry,
       check: () => (stopping ? Promise.reject(new Error('The worker is shutting down.')) : pingTemporal(temporal)),
       async stop() {
         stopping = true;

@@ -44,6 +44,8 @@ test('every route and every kind of event was audited', () => {
     'GET /repos/:owner/:repo/statuses/*ref',
     'GET /repos/:owner/:repo/git/refs/*ref',
   ]);
-  expect(new Set([...audit.events].map((name) => name.split('.')[0]))).toEqual(new Set(Object.keys(EVENT_PERMISSIONS)));
+  expect(new Set([...audit.events].map((name) => name.split('.')[0]))).toEqual(
+    new Set([...Object.keys(EVENT_PERMISSIONS), 'installation', 'installation_repositories']),
+  );
   console.log({ routes: audit.routes.size, events: audit.events.size, ...audit.counts });
 });

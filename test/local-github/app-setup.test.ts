@@ -49,7 +49,14 @@ test('a manifest becomes an App that can be installed, signs in and gets webhook
     `${MANIFEST.setup_url}?installation_id=${data.id}&setup_action=install`,
   );
   await writer('POST /issues', { title: 'Hello' });
+  await hub.addRepository({ owner: 'acme', name: 'site', files: { 'README.md': '' } });
+  await post(install, { repository: 'acme/site' });
   await hub.idle();
+  expect(hub.deliveries.filter(({ appId }) => appId === app.id)).toMatchObject([
+    { event: 'installation', payload: { action: 'created', repositories: [{ full_name: 'acme/shop' }] } },
+    { event: 'issues' },
+    { event: 'installation_repositories', payload: { repositories_added: [{ full_name: 'acme/site' }] } },
+  ]);
   expect(await client.webhooks.verify(received[0].body, received[0].headers['x-hub-signature-256'])).toBe(true);
 });
 

@@ -45,6 +45,7 @@ export const pull = (more: Partial<PullLook> = {}): PullLook => ({
 export const look = (more: Partial<Look> = {}): Look => ({
   at: NOW,
   readAt: NOW,
+  revision: 0,
   repo,
   nodeId: 'issue',
   url: 'issue',

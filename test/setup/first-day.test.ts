@@ -3,6 +3,8 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { diagnose } from '../../cli/operations/doctor/doctor.js';
+import { readSettings } from '../../cli/settings/settings.js';
 import { freePort } from '../support/stack.js';
 import { until } from '../support/until.js';
 import { createApp, install, openSetup } from './browser.js';
@@ -24,6 +26,9 @@ test('setup and init lead to a green doctor, and start to an approved pull reque
     join(folder, '.env'),
     `ANTHROPIC_API_KEY=${MODEL_KEY}\nDROVER_WEBHOOK_PORT=${port}\nDROVER_CONSOLE_PORT=0\n`,
   );
+  await hub.idle();
+  const early = await diagnose(readSettings(operator.env, folder), [], () => {});
+  expect(early.findings.filter(({ level }) => level === 'failure')).toEqual([]);
 
   const inRoot = (script: string) =>
     execa('sh', ['-ec', script], { cwd: root, env: { PATH: operator.env.PATH }, extendEnv: false });

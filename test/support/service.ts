@@ -13,7 +13,12 @@ export class Service {
     readonly role: 'worker' | 'gateway',
     readonly env: Record<string, string>,
     private readonly cwd: string,
+    private readonly program = packageFile('dist/cli/main.js'),
   ) {}
+
+  get pid() {
+    return this.child?.pid;
+  }
 
   get running() {
     return this.child !== null && this.child.exitCode === null && this.child.signalCode === null;
@@ -22,7 +27,7 @@ export class Service {
   async start() {
     if (this.running) throw new Error(`The ${this.role} is already running.`);
     const from = this.log.length;
-    const child = spawn(process.execPath, [packageFile('dist/cli/main.js'), this.role], {
+    const child = spawn(process.execPath, [this.program, this.role], {
       cwd: this.cwd,
       env: this.env,
       stdio: ['ignore', 'pipe', 'pipe'],

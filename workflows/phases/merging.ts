@@ -18,6 +18,8 @@ export async function merging(work: Work): Promise<void> {
 
   work.outdateLook();
   const reply = await write(`Merge #${change.number}`, work.look.pace).merge(subject, change);
-  if (reply !== 'merged') work.state = afterRefusedMerge(work.state, work.look, reply);
-  if (typeof reply === 'string') await work.catchUp();
+  // Only the look that shows the merge ends this. A second try would be refused, and the merge taken for a person's.
+  while (reply === 'merged') await work.catchUp();
+  work.state = afterRefusedMerge(work.state, work.look, reply);
+  if (reply === 'outdated') await work.catchUp();
 }

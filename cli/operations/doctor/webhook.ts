@@ -7,7 +7,11 @@ import { attempt, failure, type Finding, ok, REACH_GITHUB, warning } from './fin
 
 const CHECK = 'Webhook';
 
+/** GitHub sends these during `drover setup`, before any gateway can know the secret. */
+const SETUP_EVENTS = ['ping', 'installation', 'installation_repositories'];
+
 interface Delivery {
+  event: string;
   guid: string;
   status: string;
   status_code: number;
@@ -37,9 +41,10 @@ export function checkWebhook({ webhook, pollIntervalMs }: Settings, app: App | u
     const unheard = NEEDED_EVENTS.filter((event) => !app.events.includes(event));
     // The filter for failures is not known to cover a refused connection, so all are listed.
     const { data } = await app.octokit.request('GET /app/hook/deliveries', { per_page: 50 });
+    const deliveries = data.filter(({ event }) => !SETUP_EVENTS.includes(event));
     const late = `${app.slug} does not subscribe to ${unheard.join(', ')}, so only polling notices those.`;
     return [
-      judgeDeliveries(data, sameSecret, URL.parse(hook.url ?? '')?.host ?? 'the webhook’s URL'),
+      judgeDeliveries(deliveries, sameSecret, URL.parse(hook.url ?? '')?.host ?? 'the webhook’s URL'),
       ...(unheard.length > 0 ? [warning(CHECK, late, `Tick them under “Permissions & events” ${settings}.`)] : []),
     ];
   });
@@ -59,7 +64,7 @@ async function readHook({ octokit }: App): Promise<{ url?: string; secret?: stri
 function judgeDeliveries(deliveries: Delivery[], sameSecret: string, host: string): Finding {
   const arrived = ({ status_code: code }: Delivery): boolean => code >= 200 && code < 300;
   const [newest] = deliveries;
-  if (!newest) return ok(CHECK, `It points to ${host}. GitHub has sent nothing lately.`);
+  if (!newest) return ok(CHECK, `It points to ${host}. No recent event has tried it.`);
   if (!arrived(newest)) {
     const fixes: Partial<Record<number, string>> = {
       401: sameSecret,

@@ -1,5 +1,5 @@
 import { createHmac, randomUUID } from 'node:crypto';
-import { userJson, type Json } from '../shapes/accounts.js';
+import { installationJson, userJson, type Json } from '../shapes/accounts.js';
 import { organizationJson, repositoryJson } from '../shapes/repository.js';
 import type { Account, App, Hook, Installation } from '../state/accounts.js';
 import type { Repository } from '../state/repository.js';
@@ -30,9 +30,9 @@ export interface Delivery {
   at: number;
   /** Names the event: every hook, and every redelivery, gets the same one. */
   guid: string;
-  event: EventName;
+  event: EventName | 'installation' | 'installation_repositories';
   action?: string;
-  repositoryId: number;
+  repositoryId: number | null;
   appId?: number;
   installationId?: number;
   hook: Hook;
@@ -145,6 +145,28 @@ export function emit(
     const target = { hook, appId: installation?.app.id, installationId: installation?.id };
     world.inBackground(world.webhooks.send(world, { ...message, ...target, payload }));
   }
+}
+
+/** An App with a webhook gets this without subscribing. */
+export function emitInstalled(world: World, installation: Installation, added: Repository[], sender: Account): void {
+  const { app, repositoryIds } = installation;
+  if (!app.hook) return;
+  const listed = added
+    .map(repositoryJson)
+    .map(({ id, node_id, name, full_name, private: hidden }) => ({ id, node_id, name, full_name, private: hidden }));
+  const isNew = repositoryIds.size === added.length;
+  const [event, action] = isNew
+    ? (['installation', 'created'] as const)
+    : (['installation_repositories', 'added'] as const);
+  const fields = isNew
+    ? { repositories: listed }
+    : { repository_selection: 'selected', repositories_added: listed, repositories_removed: [] };
+  const about = { installation: installationJson(world, installation), sender: userJson(world, sender) };
+  const payload = { action, ...about, requester: null, ...fields };
+  const target = { hook: app.hook, appId: app.id, installationId: installation.id, repositoryId: null };
+  world.inBackground(
+    world.webhooks.send(world, { guid: randomUUID(), event, action, redelivery: false, ...target, payload }),
+  );
 }
 
 function subscribes({ app, permissions }: Installation, event: EventName): boolean {

@@ -1,9 +1,10 @@
 import { install } from '../behaviour/accounts.js';
+import { emitInstalled } from '../behaviour/webhooks.js';
 import { rootRoute, type Call } from '../http/route.js';
 import { found, Refusal } from '../refusal.js';
 import type { App } from '../state/accounts.js';
 import { fullName, type Repository } from '../state/repository.js';
-import { escape, formOf, htmlPage, redirect } from './page.js';
+import { escape, formOf, htmlPage, redirect, visitor } from './page.js';
 
 const appAt = ({ world, param }: Call): App => found(world.apps.find(({ slug }) => slug === param('slug')));
 
@@ -31,8 +32,12 @@ export const installPages = [
         `${app.name} cannot be installed on ${name}.`,
       ),
     );
+    const added = repositories.filter(({ id }) =>
+      call.world.installations.every((each) => each.app !== app || !each.repositoryIds.has(id)),
+    );
     const [installation] = repositories.map((repository) => install(app, repository));
     if (!installation) throw new Refusal(422, 'Select at least one repository.');
+    if (added.length > 0) emitInstalled(call.world, installation, added, visitor(call));
     if (!app.setupUrl) return htmlPage(`${app.name} was installed`, `<p>${escape(names.join(', '))}`);
     const query = { installation_id: String(installation.id), setup_action: 'install', state: call.query.get('state') };
     return redirect(app.setupUrl, query);

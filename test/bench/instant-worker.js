@@ -1,0 +1,33 @@
+// The real worker, with a sandbox that answers at once and in this process.
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { startWorkerService } from '../../dist/cli/services/worker-service.js';
+import { loadSettings } from '../../dist/cli/settings/settings.js';
+
+const ANSWERS = { plan: { type: 'post_plan', body: 'Add a file.' }, review: { type: 'approve', body: 'It does.' } };
+const settings = loadSettings();
+
+async function run({ name, folder, labels: { phase }, prepare }) {
+  await prepare();
+  await mkdir(join(folder, 'out'), { recursive: true });
+  if (phase === 'execute') await commit(name, folder);
+  else await writeFile(join(folder, 'out/actions.json'), JSON.stringify({ actions: [ANSWERS[phase]] }));
+  return { ending: { kind: 'completed' }, turns: 1, deniedTools: [] };
+}
+
+async function commit(name, folder) {
+  const { repoId, start } = JSON.parse(await readFile(join(folder, 'origin.json'), 'utf8'));
+  const cwd = join(folder, 'scratch.git');
+  for (const path of ['objects/info', 'refs']) await mkdir(join(cwd, path), { recursive: true });
+  await writeFile(join(cwd, 'HEAD'), 'ref: refs/heads/main\n');
+  await writeFile(join(cwd, 'objects/info/alternates'), join(settings.dataDir, `mirrors/${repoId}.git/objects`));
+  const header = `commit refs/drover/result\ncommitter A <a@example.com> 0 +0000\ndata 4\nWork\nfrom ${start}\n`;
+  await execa('git', ['fast-import', '--quiet'], { cwd, input: `${header}M 100644 inline ${name}\ndata 5\nDone\n` });
+  await execa('git', ['bundle', 'create', join(folder, 'out/commits.bundle'), 'refs/drover/result', `^${start}`], { cwd });
+  await rm(cwd, { recursive: true });
+}
+
+const nothing = async () => [];
+await startWorkerService(settings, { kind: 'bubblewrap', run, warmUp: nothing, stop: nothing, list: nothing });
+console.log('worker ready');
