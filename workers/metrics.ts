@@ -40,7 +40,10 @@ export class WorkerMetrics {
     const list = async (): Promise<RunLabels[]> => {
       const found = [];
       for await (const { typedSearchAttributes: shown } of temporal.workflow.list({ query: OPEN })) {
-        found.push({ repository: shown.get(ATTRIBUTES.repository) ?? '', phase: shown.get(ATTRIBUTES.phase) ?? 'idle' });
+        found.push({
+          repository: shown.get(ATTRIBUTES.repository) ?? '',
+          phase: shown.get(ATTRIBUTES.phase) ?? 'idle',
+        });
       }
       return found;
     };

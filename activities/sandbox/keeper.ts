@@ -38,10 +38,7 @@ export interface Launch extends ListedRun {
 }
 
 export type Exit =
-  | { kind: 'exited'; code: number }
-  | { kind: 'killed' }
-  | { kind: 'deadline' }
-  | { kind: 'lost'; detail: string };
+  { kind: 'exited'; code: number } | { kind: 'killed' } | { kind: 'deadline' } | { kind: 'lost'; detail: string };
 
 export interface OutFile {
   size: number;

@@ -5,7 +5,8 @@ import type { Logger } from 'pino';
 const LEVELS = { TRACE: 'trace', DEBUG: 'debug', INFO: 'info', WARN: 'warn', ERROR: 'error' } as const;
 
 /** A host's queues have no workflows by design. workers/bind-activities.ts logs the rest, redacted and with their issue. */
-const ROUTINE = /^No workflows registered|^Activity failed|Activity not found on completion|Error when recording heartbeat/;
+const ROUTINE =
+  /^No workflows registered|^Activity failed|Activity not found on completion|Error when recording heartbeat/;
 
 let current: Logger | undefined;
 

@@ -33,7 +33,16 @@ export function bigRepo(): Promise<Figure> {
       return { floorMs, droverMs: await secondRun(big) };
     });
     const { peakMb } = await usageOf(stack.worker);
-    return { value: droverMs / floorMs, target: 1.5, holds: peakMb <= tinyMb * FLAT, droverMs, floorMs, tinyMs, peakMb, tinyMb };
+    return {
+      value: droverMs / floorMs,
+      target: 1.5,
+      holds: peakMb <= tinyMb * FLAT,
+      droverMs,
+      floorMs,
+      tinyMs,
+      peakMb,
+      tinyMb,
+    };
   });
 }
 

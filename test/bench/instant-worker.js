@@ -24,7 +24,9 @@ async function commit(name, folder) {
   await writeFile(join(cwd, 'objects/info/alternates'), join(settings.dataDir, `mirrors/${repoId}.git/objects`));
   const header = `commit refs/drover/result\ncommitter A <a@example.com> 0 +0000\ndata 4\nWork\nfrom ${start}\n`;
   await execa('git', ['fast-import', '--quiet'], { cwd, input: `${header}M 100644 inline ${name}\ndata 5\nDone\n` });
-  await execa('git', ['bundle', 'create', join(folder, 'out/commits.bundle'), 'refs/drover/result', `^${start}`], { cwd });
+  await execa('git', ['bundle', 'create', join(folder, 'out/commits.bundle'), 'refs/drover/result', `^${start}`], {
+    cwd,
+  });
   await rm(cwd, { recursive: true });
 }
 

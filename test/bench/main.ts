@@ -24,7 +24,8 @@ for (const [name, measure] of Object.entries(BENCHMARKS)) {
     const { value, target, holds = true, ...detail } = await measure();
     const row = { name, value: Number(value.toFixed(2)), target, met: holds && value <= target, detail };
     rows.push(row);
-    if (!json) console.log(`${name}: ${row.value}, target ${target}, ${row.met ? 'met' : 'MISSED'}`, JSON.stringify(detail));
+    if (!json)
+      console.log(`${name}: ${row.value}, target ${target}, ${row.met ? 'met' : 'MISSED'}`, JSON.stringify(detail));
   } catch (error) {
     console.error(`${name} could not be measured: ${error.message}`);
     process.exitCode = 1;

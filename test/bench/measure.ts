@@ -24,7 +24,11 @@ export async function medians<Try extends Record<string, number>>(count: number,
   const first = await once();
   const tries: Try[] = [];
   while (tries.length < count) tries.push(await once());
-  const median = (key: string) => percentile(tries.map((it) => it[key]), 0.5);
+  const median = (key: string) =>
+    percentile(
+      tries.map((it) => it[key]),
+      0.5,
+    );
   return Object.fromEntries(Object.keys(first).map((key) => [key, Math.round(median(key) * 10) / 10])) as Try;
 }
 
@@ -44,7 +48,10 @@ export function requestsFromNow({ hub }: Stack) {
 export async function usageOf({ pid }: Service) {
   const ticks = (await readFile(`/proc/${pid}/stat`, 'utf8')).split(') ')[1].split(' ').slice(11, 15);
   const peakKb = /^VmHWM:\s+(\d+)/m.exec(await readFile(`/proc/${pid}/status`, 'utf8'))[1];
-  return { cpuMs: ticks.reduce((sum, count) => sum + Number(count) * 10, 0), peakMb: Math.round(Number(peakKb) / 1024) };
+  return {
+    cpuMs: ticks.reduce((sum, count) => sum + Number(count) * 10, 0),
+    peakMb: Math.round(Number(peakKb) / 1024),
+  };
 }
 
 const answer = (action: object) => `echo '${JSON.stringify({ actions: [action] })}' > "$DROVER_OUT/actions.json"`;

@@ -29,7 +29,11 @@ function work(count: number) {
     const issues = [];
     while (issues.length < count) issues.push(await repos[issues.length % REPOSITORIES].writer.labelNewIssue());
     const left = () => issues.filter(({ labels }) => !labels.includes('agent:done'));
-    const explain = () => left().slice(0, 3).map(({ statusComment }) => statusComment).join('\n');
+    const explain = () =>
+      left()
+        .slice(0, 3)
+        .map(({ statusComment }) => statusComment)
+        .join('\n');
     await until(`${count} approvals`, () => left().length === 0, { timeoutMs: count * 6000, everyMs: 1000, explain });
 
     const { cpuMs, peakMb } = await usageOf(worker);

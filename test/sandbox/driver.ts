@@ -136,7 +136,8 @@ export class TestRun {
 
   /** Asks the engine or the process list, not Drover. */
   async isRunning() {
-    if (this.host.options.choice === 'docker') return (await (await this.container())?.inspect())?.State.Running ?? false;
+    if (this.host.options.choice === 'docker')
+      return (await (await this.container())?.inspect())?.State.Running ?? false;
     return (await this.bwraps()).length > 0;
   }
 

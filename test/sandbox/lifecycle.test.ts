@@ -88,7 +88,9 @@ onBothSandboxes('stopping', (kind) => {
   const test = sandboxTests(kind);
 
   test('ends an agent within 5 s, though it has suspended the program', async ({ host }) => {
-    const run = host.newRun(`${ASK_BROKER}; kill -STOP $PPID; node -e 'net.connect(process.argv[1]).write("GET / HTTP/1.0\\r\\n\\r\\n")' /drover/link/broker; sleep 600`);
+    const run = host.newRun(
+      `${ASK_BROKER}; kill -STOP $PPID; node -e 'net.connect(process.argv[1]).write("GET / HTTP/1.0\\r\\n\\r\\n")' /drover/link/broker; sleep 600`,
+    );
     let calls = 0;
     const following = run.follow({ brokerSocket: await host.broker((_, response) => response.end(String(++calls))) });
     await until('the call that follows the suspension', () => calls === 2);

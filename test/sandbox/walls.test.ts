@@ -22,7 +22,8 @@ async function look<Name extends string>(host: Host, probes: Record<Name, string
   return Object.fromEntries(found);
 }
 
-const those = (test: string, paths: string[]) => `for it in ${paths.join(' ')}; do ${test} 2>/dev/null && echo $it; done`;
+const those = (test: string, paths: string[]) =>
+  `for it in ${paths.join(' ')}; do ${test} 2>/dev/null && echo $it; done`;
 
 onBothSandboxes('an agent', (kind) => {
   const test = sandboxTests(kind).concurrent;
