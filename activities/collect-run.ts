@@ -7,7 +7,8 @@ import { anchorOf, type Commits, completeActions } from '../domain/proposal.js';
 import { inertMessage } from '../domain/prose.js';
 import type { RunEnding, RunOutcome } from '../domain/rules/run-outcome.js';
 import type { Lease } from '../domain/run-record.js';
-import { RUN_FILES, type RunResult } from '../domain/run-spec.js';
+import type { RunResult } from '../domain/run-result.js';
+import { RUN_FILES } from '../domain/run-spec.js';
 import { UserError } from '../domain/user-error.js';
 import { readMeter } from './broker/broker.js';
 import type { HostClients } from './clients.js';
@@ -28,7 +29,7 @@ export async function collectRun(
 ): Promise<RunOutcome | null> {
   const origin = await folder.load('origin');
   if (!origin) return null;
-  const { usage, chargedUsd, refusedHosts, budgetSpent } = await readMeter(folder.file(METER_FILE));
+  const { usage, chargedUsd, refusedHosts, budgetSpent } = readMeter(folder.file(METER_FILE));
   // An agent that the broker cut off fails in its own way, and the budget is the cause.
   const cutOff = budgetSpent && (result.ending.kind === 'provider-error' || result.ending.kind === 'agent-failed');
   const proposed = await readProposed(clients, folder, lease, origin, cutOff ? { kind: 'budget' } : result.ending);

@@ -59,16 +59,16 @@ export async function wakeOwners(clients: Clients, repo: Repo, errands: Errand[]
 
 /** Those of the workflows that have ended, perhaps without a word: a terminated one gets none. */
 export async function findEnded({ temporal }: Clients, ids: string[]): Promise<string[]> {
-  const running = await pLimit(8).map(ids, (id) => isRunning(temporal, id));
-  return ids.filter((_, index) => !running[index]);
+  const lives = await pLimit(8).map(ids, (id) => lifeOf(temporal, id));
+  return ids.filter((_, index) => lives[index] !== 'running');
 }
 
-export async function isRunning(temporal: Clients['temporal'], workflowId: string): Promise<boolean> {
+export async function lifeOf({ workflow }: Clients['temporal'], id: string): Promise<'running' | 'ended' | 'unknown'> {
   try {
-    const { status } = await temporal.workflow.getHandle(workflowId).describe();
-    return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+    const { status } = await workflow.getHandle(id).describe();
+    return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW' ? 'running' : 'ended';
   } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return false;
+    if (error instanceof WorkflowNotFoundError) return 'unknown';
     throw error;
   }
 }

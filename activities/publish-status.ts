@@ -59,7 +59,9 @@ export async function publishStatus(
   ]);
   for (const [number, labels] of wanted) {
     const managed = number === subject.number ? [APPROVED, ...STATE_LABELS] : [APPROVED];
-    if (labelled[number] !== labels.join()) await setLabels(api, number, labels, managed);
+    // A pull request that Drover has never reviewed has no approval to take off.
+    const bare = number !== subject.number && memory.reviews.length === 0;
+    if ((labelled[number] ?? (bare ? '' : null)) !== labels.join()) await setLabels(api, number, labels, managed);
   }
   return {
     statusComment: comment.id,

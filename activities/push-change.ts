@@ -1,3 +1,4 @@
+import { activityInfo } from '@temporalio/activity';
 import type { ActionOf } from '../domain/actions.js';
 import { hasName, SIZE_LABELS, sizeLabel, VOUCH_LABELS } from '../domain/labels.js';
 import { actionOf, type Commits } from '../domain/proposal.js';
@@ -39,12 +40,14 @@ export async function pushChange(
 
   const mirror = await clients.mirrors.of(repo.id);
   const ref = `refs/heads/${branch}`;
-  const remote = (await mirror.fetch(await remoteOf(clients, repo, 'track'), [ref])).get(ref) ?? null;
+  // A first push need not look first. If the branch has appeared since the run began, git refuses, and the retry looks.
+  const first = !pull && !basis.head && !approved && activityInfo().attempt === 1;
+  const remote = first ? null : (await mirror.fetch(await remoteOf(clients, repo, 'track'), [ref])).get(ref);
   if (!remote && basis.head) return stop(reasons.branchGone(branch));
   const head = remote ? await mirror.onto(remote, commits.sha, await committerOf(clients, repo)) : commits.sha;
   if (!head) return stop(reasons.branchConflict(branch, proposal.run ?? ''), false);
   if (head !== remote) {
-    if (approved && remote !== basis.head) return stop(reasons.stale(proposal.id));
+    if (approved && (remote ?? null) !== basis.head) return stop(reasons.stale(proposal.id));
     await mirror.push(await remoteOf(clients, repo, 'push'), head, branch);
   }
 

@@ -1,5 +1,6 @@
 import { peopleIn, trustIn } from '../domain/authority.js';
 import { type Ci, type Check, judgeCi, judgedChecks } from '../domain/ci.js';
+import { REVIEW_CHECK, sameName } from '../domain/labels.js';
 import { type PolicyReading, readPolicy } from '../domain/policy-file.js';
 import type { Pull, Snapshot, Trust } from '../domain/snapshot.js';
 import type { Change } from '../domain/state.js';
@@ -76,11 +77,10 @@ export async function readCi(
   if (!sha) return null;
   const api = github.as('track', repo);
   try {
-    const [{ checks, runs }, branch] = await Promise.all([
-      readChecks(api, sha),
-      commit ? null : rules.of(api, baseBranch),
-    ]);
+    const branch = commit ? null : await rules.of(api, baseBranch);
     const required = branch ? [...branch.required, ...policy.ci.required.map((name) => ({ name, app: null }))] : [];
+    const names = required.map(({ name }) => name).filter((name) => !sameName(name, REVIEW_CHECK));
+    const { checks, runs } = await readChecks(api, sha, names);
     const conflicted = !commit && pull?.conflicted === true;
     return { ci: judgeCi({ sha, checks, runs, required, conflicted }), checks: judgedChecks(checks, required) };
   } catch (error) {

@@ -2,7 +2,7 @@ import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DAY } from '../domain/duration.js';
 import type { HostClients } from './clients.js';
-import { isRunning } from './coordinate.js';
+import { lifeOf } from './coordinate.js';
 import { PATCH_FILE, RunFolder } from './run-folder.js';
 import { unlessMissing } from './sandbox/missing.js';
 
@@ -15,7 +15,9 @@ export async function tidyHost(clients: HostClients): Promise<void> {
   const { sandbox, temporal, dataDir, cache, log, redact } = clients;
   for (const run of await sandbox.list()) {
     const { workflow } = run.labels;
-    if (!workflow || (await isRunning(temporal, workflow))) continue;
+    const life = workflow ? await lifeOf(temporal, workflow) : 'running';
+    // After a loss of Temporal's data the workflow comes back from GitHub, and adopts its run.
+    if (life === 'running' || (life === 'unknown' && (await ageOf(run.folder)) < DAY)) continue;
     log.info({ run: run.name }, 'Stopping a run whose workflow has ended');
     await sandbox.stop({ ...run, redact });
   }
@@ -29,9 +31,13 @@ export async function tidyHost(clients: HostClients): Promise<void> {
   await cache.trim();
 }
 
+async function ageOf(path: string): Promise<number> {
+  return Date.now() - ((await unlessMissing(stat(path)))?.mtimeMs ?? 0);
+}
+
 async function prune({ temporal, mirrors }: HostClients, folder: RunFolder): Promise<void> {
   const origin = await folder.load('origin');
-  if (origin && (await isRunning(temporal, origin.workflowId))) {
+  if (origin && (await lifeOf(temporal, origin.workflowId)) === 'running') {
     const old = (await readdir(folder.path)).filter((file) => !WHILE_OPEN.includes(file));
     await Promise.all(old.map((file) => rm(folder.file(file), { recursive: true, force: true })));
     // So that Temporal is asked again in a week, and not in a minute.

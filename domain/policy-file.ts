@@ -155,7 +155,7 @@ function explainValue(issue: z.core.$ZodRawIssue): string | undefined {
         boolean: 'expected true or false, with no quotes',
         array: 'expected a list, as [one, two] or as lines that begin with a dash',
         object: 'expected indented lines of `key: value`, with a space after each colon',
-      }[issue.expected as string];
+      }[issue.expected];
     default:
       return undefined;
   }

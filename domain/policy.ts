@@ -23,7 +23,7 @@ const pathPattern = text
   .refine((it) => !/\\[\w*]|\\$/.test(it), 'write / between folders, not a backslash');
 
 /** People write one entry without the brackets. */
-function listOf<Item extends z.ZodType<string>>(item: Item): z.ZodType<string[]> {
+function listOf(item: z.ZodType<string>): z.ZodType<string[]> {
   return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item));
 }
 
@@ -43,15 +43,15 @@ function agent(model: string, effort: 'medium' | 'high', budgetUsd: number, time
     })
     .refine((it) => it.runtime !== 'command' || it.command, {
       path: ['runtime'],
-      message: 'the command runtime needs `command: <shell text>` beside it',
+      error: 'the command runtime needs `command: <shell text>` beside it',
     })
     .refine((it) => it.runtime === 'command' || !it.command, {
       path: ['command'],
-      message: 'a command runs only with `runtime: command`',
+      error: 'a command runs only with `runtime: command`',
     })
     .refine((it) => it.runtime === 'claude-code' || !it.maxTurns, {
       path: ['maxTurns'],
-      message: 'only the claude-code runtime has a cap on turns',
+      error: 'only the claude-code runtime has a cap on turns',
     })
     .transform((it) => ({ ...it, model: it.model ?? (it.runtime === 'codex' ? CODEX_MODEL : model) }))
     .prefault({});
@@ -83,7 +83,7 @@ export const policySchema = z.strictObject({
       execute: agent('sonnet', 'medium', 3, '30m'),
       review: agent('opus', 'high', 3, '10m').refine(({ mcp }) => mcp.length === 0, {
         path: ['mcp'],
-        message: 'the reviewer gets no tools',
+        error: 'the reviewer gets no tools',
       }),
       respond: agent('sonnet', 'medium', 3, '30m'),
     })

@@ -1,5 +1,6 @@
 import type { ActionType } from './actions.js';
-import type { Ending, RunPhase, Runtime, Usage } from './run-spec.js';
+import type { Ending } from './run-result.js';
+import type { RunPhase, Runtime, Usage } from './run-spec.js';
 
 /** A `repro` run has no agent. It runs the commands of a reviewer's findings. */
 export type RunKind = RunPhase | 'repro';

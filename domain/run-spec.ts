@@ -1,5 +1,4 @@
-// What the worker and the program inside a sandbox say to each other: `spec.json` in, `result.json` out.
-import { z } from 'zod';
+// What the worker tells the program inside a sandbox: `spec.json`.
 
 export const RUN_PHASES = ['plan', 'execute', 'review', 'respond'] as const;
 export type RunPhase = (typeof RUN_PHASES)[number];
@@ -77,35 +76,6 @@ export interface RunSpec {
   /** JSON Schema of `actions.json` in this phase, for runtimes that can give a structured answer. */
   answerSchema: Record<string, unknown>;
 }
-
-const detail = z.string().max(8000);
-
-export const endingSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('completed') }),
-  z.object({ kind: z.literal('timeout') }),
-  z.object({ kind: z.literal('out-of-memory') }),
-  z.object({ kind: z.literal('budget') }),
-  z.object({ kind: z.literal('turn-cap') }),
-  z.object({ kind: z.literal('provider-error'), status: z.number().nullable(), detail }),
-  z.object({ kind: z.literal('setup-failed'), detail }),
-  z.object({ kind: z.literal('verify-failed'), detail }),
-  z.object({ kind: z.literal('agent-failed'), detail }),
-  z.object({ kind: z.literal('stopped') }),
-  z.object({ kind: z.literal('lost'), detail }),
-]);
-export type Ending = z.infer<typeof endingSchema>;
-
-/** Written where the agent could write too, so the worker parses it like any outside input. */
-export const runResultSchema = z.object({
-  ending: endingSchema,
-  turns: z.number().int().nonnegative().nullable(),
-  deniedTools: z.array(z.string().max(200)).max(50),
-  /** Filled in by the host. Null where the sandbox has no image. */
-  image: z.string().max(500).nullable().optional(),
-  /** Each as `name@version`. */
-  skills: z.array(z.string().max(200)).max(50).optional(),
-});
-export type RunResult = z.infer<typeof runResultSchema>;
 
 /** What the broker counted. A cost is null when a model has no known price: unknown is never zero. */
 export interface Usage {

@@ -122,7 +122,8 @@ function onCheck(
   const branch = (run?.check_suite ?? suite)?.head_branch;
   if (!sha) return [];
   const ours = run?.name === REVIEW_CHECK;
-  if (action === 'completed' && !ours) return [wakeCommit(repo, branch, { sha })];
+  // A suite ends when its last run does, so its own event adds nothing.
+  if (action === 'completed' && run && !ours) return [wakeCommit(repo, branch, { sha })];
   // GitHub tells only a suite's own App of "Re-run all", and the review is all that our suite holds.
   if (action !== 'rerequested' || !sender || (run && !ours)) return [];
   const rerun = { delivery, sender: { id: sender.id, login: sender.login, bot: sender.type === 'Bot' } };

@@ -20,7 +20,7 @@ const MAX_WAITING = 100;
 const MAX_TEXT = 4000;
 
 /** A handful of check events is one CI run. More within this window is a burst. */
-const BURST = { window: 10 * SECOND, after: 5, pausePerEvent: 50, longestPause: 5 * SECOND };
+const BURST = { window: 10 * SECOND, after: 4, pausePerEvent: 100, longestPause: 5 * SECOND };
 
 /** A subject's signals. The handlers only record, and the loop acts. */
 export class Inbox {

@@ -134,6 +134,8 @@ export class Mirror {
         : '';
       throw new PushRefused(`GitHub refused the push: ${why}.${permission}`);
     }
+    // So that the review does not fetch what was just pushed.
+    await this.inTurn(() => this.git.run(['update-ref', localName(`refs/heads/${branch}`), sha]));
   }
 
   /** The contents of those of the files that a commit has at its root. */

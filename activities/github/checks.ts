@@ -1,17 +1,32 @@
 import type { ActionsRun, Check, Failure } from '../../domain/ci.js';
+import { sameName } from '../../domain/labels.js';
 import { unless } from './errors.js';
 import type { Api } from './github.js';
 
 const PASSING = ['success', 'neutral', 'skipped'];
 
-/** Check suites are left out on purpose: an App that never reports leaves its suite queued for ever. */
-export async function readChecks({ octokit, at }: Api, sha: string): Promise<{ checks: Check[]; runs: ActionsRun[] }> {
+/**
+ * Check suites are left out on purpose: an App that never reports leaves its suite queued for ever. Actions runs cost a
+ * request, and are left out once every result under a `required` name is a pass, since they could then change nothing.
+ */
+export async function readChecks(
+  { octokit, at }: Api,
+  sha: string,
+  required: string[] = [],
+): Promise<{ checks: Check[]; runs: ActionsRun[] }> {
   const page = { ...at, per_page: 100 };
-  const [checkRuns, statuses, workflowRuns] = await Promise.all([
+  const [checkRuns, statuses] = await Promise.all([
     octokit.paginate('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', { ...page, ref: sha }),
     octokit.paginate('GET /repos/{owner}/{repo}/commits/{ref}/statuses', { ...page, ref: sha }),
-    octokit.paginate('GET /repos/{owner}/{repo}/actions/runs', { ...page, head_sha: sha }),
   ]);
+  const hasPassed = (name: string): boolean => {
+    const results = checkRuns.filter((run) => sameName(run.name, name));
+    return results.length > 0 && results.every(({ conclusion }) => PASSING.includes(conclusion ?? ''));
+  };
+  const workflowRuns =
+    required.length > 0 && required.every(hasPassed)
+      ? []
+      : await octokit.paginate('GET /repos/{owner}/{repo}/actions/runs', { ...page, head_sha: sha });
   const toRun = ({ id, workflow_id, run_attempt, status }: (typeof workflowRuns)[number]): ActionsRun => ({
     id: Number(id),
     workflow: workflow_id,

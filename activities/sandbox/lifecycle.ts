@@ -1,7 +1,8 @@
 // The life of a run, the same on every keeper: start it once, follow it, save its result, take it apart.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RUN_FILES, type RunResult, type RunSpec } from '../../domain/run-spec.js';
+import type { RunResult } from '../../domain/run-result.js';
+import { RUN_FILES, type RunSpec } from '../../domain/run-spec.js';
 import { deliverOutputs } from './deliver-outputs.js';
 import { judgeRun } from './judge-run.js';
 import type { Keeper } from './keeper.js';

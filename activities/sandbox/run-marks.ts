@@ -5,7 +5,7 @@ import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import type { RunResult } from '../../domain/run-spec.js';
+import type { RunResult } from '../../domain/run-result.js';
 import { unlessMissing } from './missing.js';
 
 /** `started` tells a lost sandbox from one that never was. `stopped` is the tombstone. */

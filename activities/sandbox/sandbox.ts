@@ -1,4 +1,4 @@
-import type { RunResult } from '../../domain/run-spec.js';
+import type { RunResult } from '../../domain/run-result.js';
 
 export interface SandboxRun {
   /** Unique, and the same on every try: lower-case letters, digits and dashes. */

@@ -1,4 +1,4 @@
-import type { Ending } from '../../domain/run-spec.js';
+import type { Ending } from '../../domain/run-result.js';
 
 /** Within the 8,000 characters that the worker accepts. */
 const MAX_DETAIL = 7000;

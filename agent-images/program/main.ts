@@ -1,7 +1,8 @@
 // The one program that runs in a sandbox. Whatever happens, it leaves a `result.json`.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RUN_FILES, type RunResult, type RunSpec } from '../../domain/run-spec.js';
+import type { RunResult } from '../../domain/run-result.js';
+import { RUN_FILES, type RunSpec } from '../../domain/run-spec.js';
 import { bridgeToBroker } from './bridge.js';
 import { Ended, endingOf } from './ending.js';
 import { foldersFrom, required, writeOutput } from './folders.js';

@@ -1,4 +1,5 @@
-import type { RunResult, RunSpec } from '../../domain/run-spec.js';
+import type { RunResult } from '../../domain/run-result.js';
+import type { RunSpec } from '../../domain/run-spec.js';
 import type { Folders } from './folders.js';
 
 /** What every step of a run is given. */

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm, writeFile } from 'node:fs/promises';
 import { openBroker } from '../../activities/broker/broker.js';
+import { buildFilesOf, chooseToolchain, type Toolchain } from '../../activities/choose-toolchain.js';
 import { Git } from '../../activities/git/git.js';
 import { Mirror } from '../../activities/git/mirror.js';
 import { METER_FILE, RunFolder } from '../../activities/run-folder.js';
@@ -9,11 +10,12 @@ import type { Sandbox } from '../../activities/sandbox/sandbox.js';
 import { TRANSCRIPT_FILE } from '../../activities/sandbox/transcript.js';
 import type { RunCi } from '../../deploy/local/github/index.js';
 import { MINUTE } from '../../domain/duration.js';
+import type { Policy } from '../../domain/policy.js';
 import { RUN_FILES, type RunSpec } from '../../domain/run-spec.js';
 import { brokerAccess } from '../services/clients.js';
 import type { Settings } from '../settings/settings.js';
 
-export type CiJob = Pick<RunSpec, 'stack' | 'setup'> & { command: string };
+export type CiJob = Pick<Policy, 'stack' | 'setup'> & { command: string };
 
 /** A file that was added through GitHub's API is not executable. */
 export const SCRIPT_JOB: CiJob = { stack: 'base', setup: [], command: 'chmod +x .ci/run && .ci/run' };
@@ -39,7 +41,8 @@ export function ciRunner(settings: Settings, sandbox: Sandbox, job: CiJob, stopp
         async prepare() {
           const refs = { 'refs/drover/head': sha, 'refs/drover/base': sha };
           await mirror.writeBundle(folder.file('in', RUN_FILES.checkout), refs);
-          await Promise.all([put(RUN_FILES.spec, JSON.stringify(specOf(job))), put(RUN_FILES.prompt, '')]);
+          const toolchain = await chooseToolchain(mirror, await buildFilesOf(mirror, sha), job, registries);
+ await Promise.all([put(RUN_FILES.spec, JSON.stringify(specOf(toolchain, job.command))), put(RUN_FILES.prompt, '')]);
         },
       })
       .finally(() => broker.close());
@@ -51,7 +54,7 @@ export function ciRunner(settings: Settings, sandbox: Sandbox, job: CiJob, stopp
   };
 }
 
-function specOf({ stack, setup, command }: CiJob): RunSpec {
+function specOf(toolchain: Toolchain, command: string): RunSpec {
   const committer = { name: 'CI', email: 'ci@localhost' };
   return {
     version: 1,
@@ -61,9 +64,8 @@ function specOf({ stack, setup, command }: CiJob): RunSpec {
     agent: { runtime: 'command', command, model: 'none', effort: 'low', budgetUsd: 0 },
     timeoutMs: 20 * MINUTE,
     setupTimeoutMs: 10 * MINUTE,
-    stack,
+    ...toolchain,
     checkout: { branch: 'ci', baseBranch: 'main', mergeBase: false, committer, commitMessage: 'CI' },
-    setup,
     verify: [],
     answerSchema: {},
   };

@@ -4,7 +4,7 @@ import { dayOf } from '../duration.js';
 import { fingerprint } from '../fingerprint.js';
 import type { Proposal } from '../proposal.js';
 import { countsAsRun, type Lease, type RunRecord } from '../run-record.js';
-import type { Ending } from '../run-spec.js';
+import type { Ending } from '../run-result.js';
 import type { State } from '../state.js';
 import { isRequested } from './mode.js';
 

@@ -13,7 +13,7 @@ export async function loop(): Promise<Figure> {
 
   return onStack({ sandbox: 'docker' }, async (stack) => {
     const repo = await Repo.create(stack, INSTANT);
-    const { image } = await findImage(engine.docker, 'base', readSettings(stack.env, stack.folder).sandbox);
+    const { image } = await findImage(engine, 'base', readSettings(stack.env, stack.folder).sandbox);
 
     async function labelToApproval() {
       const issue = await repo.writer.openIssue();
@@ -27,7 +27,7 @@ export async function loop(): Promise<Figure> {
 
     async function bareContainer() {
       const options = { Image: image, Entrypoint: ['true'], HostConfig: { NetworkMode: 'none' } };
-      const container = await engine.docker.createContainer(options);
+      const container = await engine.createContainer(options);
       await container.start();
       await container.wait();
       await container.remove();

@@ -61,7 +61,7 @@ describe('a restart', () => {
     await stack.worker.kill();
     await stack.temporal.restart();
     await stack.worker.start();
-    expect(await mergePause(broke)).toMatchObject({ why: like('#2') });
+    expect(await mergePause(broke)).toEqual(like('#2'));
     await careful.writer.comment(held, `/drover approve ${packet!.id}`);
     await execute.reached;
     expect(careful.runs).toEqual(['plan', 'execute-1']);

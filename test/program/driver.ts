@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { packageFile } from '../../activities/package-file.js';
 import { answerSchema } from '../../domain/actions.js';
-import { runResultSchema, type RunSpec } from '../../domain/run-spec.js';
+import { runResultSchema } from '../../domain/run-result.js';
+import type { RunSpec } from '../../domain/run-spec.js';
 
 export const CHECKOUT = {
   branch: 'agent/issue-1',

@@ -23,7 +23,8 @@ export async function observe(repo: Repo): Promise<Record> {
   const before = await Promise.all(ids.map((id) => temporal.describe(id)));
   const github = observeGitHub(repo);
   const briefs = [...repo.briefs];
-  const runs = briefs.map(paidRun);
+  // An agent that is called back to mend `verify` is still in the same run.
+  const runs = briefs.filter(({ task }) => !('verifyFailure' in task)).map(paidRun);
   const [policies, files, ...histories] = await Promise.all([
     policiesOf(repo),
     runFiles(repo),

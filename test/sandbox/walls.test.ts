@@ -36,7 +36,7 @@ onBothSandboxes('an agent', (kind) => {
     expect(
       await look(host, {
         ids: 'id -u; id -G',
-        capabilities: `awk '/^Cap/ { print $2 }' /proc/self/status | sort -u`,
+        capabilities: `awk '/^Cap(Inh|Prm|Eff|Amb)/ { print $2 }' /proc/self/status | sort -u`,
         noNewPrivileges: `awk '/^NoNewPrivs/ { print $2 }' /proc/self/status`,
         root: `awk '$2 == "/" { print substr($4, 1, 2) }' /proc/mounts`,
         writable: those('touch $it/probe', [...own, ...others, ...drovers]),

@@ -5,7 +5,7 @@ import { hold, IDENTITIES, inTurn, like, requestChanges, scenarios } from '../su
 const SHORT_WAIT = { ci: { appearWithin: '1s' } };
 
 describe.each(IDENTITIES)('with %s', (identity) => {
-  const test = scenarios({ identity, repositories: 8 }).concurrent;
+  const test = scenarios(identity === 'apps' ? undefined : { identity, repositories: 8 }).concurrent;
   const as = (state: string) => (identity === 'apps' ? state : 'COMMENTED');
 
   test('approved and green is an approval', async ({ repo }) => {

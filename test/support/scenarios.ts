@@ -10,19 +10,34 @@ export const like = (pattern: RegExp | string) =>
   typeof pattern === 'string' ? expect.stringContaining(pattern) : expect.stringMatching(pattern);
 
 interface Fixtures {
-  stack: Stack;
   newRepo: (options?: RepoOptions) => Promise<Repo>;
   /** A repository with the usual agents and policy. */
   repo: Repo;
 }
 
-/** A `test` whose tests share one stack, started at first use. Each has repositories of its own, so they can run at once. */
-export function scenarios(options: StackOptions = {}) {
+/** Starting a stack costs as much as several scenarios, so the files that one process runs take turns on the usual one. */
+const onUsualStack = test.extend<{ stack: Stack }>({
+  stack: [
+    // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const stack = await startStack();
+      await use(stack);
+      await stack.close();
+    },
+    { scope: 'worker' },
+  ],
+});
+
+function onOwnStack(options: StackOptions) {
   let started: Promise<Stack> | undefined;
   afterAll(async () => (await started)?.close());
-  return test.extend<Fixtures>({
-    // eslint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-    stack: async ({}, use) => use(await (started ??= startStack(options))),
+  // eslint-disable-next-line no-empty-pattern -- as above
+  return test.extend<{ stack: Stack }>({ stack: async ({}, use) => use(await (started ??= startStack(options))) });
+}
+
+/** A `test` whose tests share one stack, started at first use. Each has repositories of its own, so they can run at once. */
+export function scenarios(options?: StackOptions) {
+  return (options ? onOwnStack(options) : onUsualStack).extend<Fixtures>({
     newRepo: async ({ stack }, use) => {
       const repos: Repo[] = [];
       await use(async (repoOptions) => {

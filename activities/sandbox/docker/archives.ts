@@ -60,5 +60,5 @@ export async function openOutput(container: Container, file: string): Promise<Ou
     return null;
   }
   const content = Readable.from(first.value, { objectMode: false }).on('close', () => archive.destroy());
-  return { size: first.value.header.size ?? 0, content };
+  return { size: first.value.header.size, content };
 }

@@ -73,7 +73,9 @@ export class DockerKeeper implements Keeper {
     const options = { ...containerFor(launch, image, limits), name: this.container(name).id, Labels };
     const container = await this.docker.createContainer(options);
     await putInputs(container, join(folder, 'in'));
-    return async () => void (await container.start());
+    return async () => {
+ await container.start();
+};
   }
 
   async attach(name: string, { brokerSocket, signal, record }: Attachment): Promise<void> {
@@ -119,9 +121,10 @@ export class DockerKeeper implements Keeper {
   /** Also kills a container that has got round its own deadline. That is counted from now, as two clocks may differ. */
   private async untilEnded(name: string, signal = new AbortController().signal): Promise<void> {
     const since = performance.now();
-    for (let info; (info = await this.started(name))?.State.Running; signal.throwIfAborted()) {
+    for (let info; (info = await this.started(name))?.State.Running; ) {
       if (performance.now() - since > deadlineMsOf(info)) await send(this.container(name), 'SIGKILL');
       await waitFor(this.container(name), AbortSignal.any([signal, AbortSignal.timeout(LOOK_EVERY_MS)]));
+signal.throwIfAborted();
     }
   }
 
@@ -153,7 +156,7 @@ function patience(): AbortSignal {
 
 /** Ends when the container does. Unless it follows, dockerode reads the whole log into memory. */
 async function* outputOf(container: Container, abortSignal?: AbortSignal): AsyncGenerator<Buffer> {
-  yield* stdoutOf((await container.logs({ follow: true, stdout: true, abortSignal })) as Readable);
+  yield* stdoutOf(await container.logs({ follow: true, stdout: true, abortSignal }));
 }
 
 async function send(container: Container, signal: string): Promise<void> {

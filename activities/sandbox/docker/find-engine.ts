@@ -35,7 +35,8 @@ export async function findEngine(options: EngineOptions): Promise<Dockerode | nu
   const address = await engineAddress(options);
   const docker = new Dockerode(connectionTo(address));
   try {
-    await docker.version({ abortSignal: AbortSignal.timeout(PING_MS) });
+    // @ts-expect-error -- dockerode takes these options, and its published types lack them.
+    await Promise.resolve(docker.version({ abortSignal: AbortSignal.timeout(PING_MS) }));
     return docker;
   } catch (cause) {
     const { code = '', message } = cause as NodeJS.ErrnoException;

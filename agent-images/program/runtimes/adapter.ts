@@ -1,4 +1,4 @@
-import type { Ending } from '../../../domain/run-spec.js';
+import type { Ending } from '../../../domain/run-result.js';
 import type { Run } from '../run.js';
 import { say } from '../transcript.js';
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import type { Ending, RunPhase } from '../../../domain/run-spec.js';
+import type { Ending } from '../../../domain/run-result.js';
+import type { RunPhase } from '../../../domain/run-spec.js';
 import { mcpServersOf } from '../environment.js';
 import { excerpt, say, toolCall } from '../transcript.js';
 import { failedCall, jsonLines, type Adapter, type Report } from './adapter.js';

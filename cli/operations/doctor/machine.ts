@@ -15,7 +15,10 @@ import { attempt, failure, type Finding, ok, warning } from './finding.js';
 
 type Progress = (line: string) => void;
 
-const TASKS = { workflow: 1, activity: 2 };
+type TaskQueueType = Parameters<Client['workflowService']['describeTaskQueue']>[0]['taskQueueType'];
+
+/** Temporal's own numbers for the two kinds of task queue. */
+const TASKS = { workflow: 1, activity: 2 } as const;
 
 export function checkTemporal(settings: Settings, onProgress: Progress): Promise<Finding[]> {
   const { temporal, tools, cacheDir, dataDir } = settings;
@@ -33,7 +36,7 @@ export function checkTemporal(settings: Settings, onProgress: Progress): Promise
 
 async function checkServer(client: Client, settings: Settings): Promise<Finding[]> {
   const { namespace, connection } = locateTemporal(settings);
-  const isPolled = async (name: string, taskQueueType: number): Promise<boolean> =>
+  const isPolled = async (name: string, taskQueueType: TaskQueueType): Promise<boolean> =>
     (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType })).pollers.length >
     0;
   const [missing, decides, runs] = await Promise.all([

@@ -7,7 +7,8 @@ import type { Toolchain } from '../../../activities/choose-toolchain.js';
 import { METER_FILE, RunFolder } from '../../../activities/run-folder.js';
 import { TRANSCRIPT_FILE } from '../../../activities/sandbox/transcript.js';
 import type { Policy } from '../../../domain/policy.js';
-import { type Ending, RUN_FILES, type RunSpec } from '../../../domain/run-spec.js';
+import type { Ending } from '../../../domain/run-result.js';
+import { RUN_FILES, type RunSpec } from '../../../domain/run-spec.js';
 import { brokerAccess, createSandbox } from '../../services/clients.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Commit } from './clone.js';
@@ -25,9 +26,9 @@ export interface Trial {
   /** Each of `verify` that ran to its end. */
   commands: { command: string; passed: boolean }[];
   /** Each as the entry of DROVER_ALLOW_HOSTS that would allow it. */
-  refusedHosts: readonly string[];
+  refusedHosts: string[];
   /** DROVER_ALLOW_HOSTS as it is now. */
-  allowedHosts: string[];
+  allowedHosts: readonly string[];
 }
 
 export interface Watcher {
