@@ -1,0 +1,5 @@
+// `npm run record`
+import { defineConfig } from 'vitest/config';
+import { test } from '../../vitest.config.js';
+
+export default defineConfig({ test: { ...test, include: ['test/replay/stories.record.ts'] } });
