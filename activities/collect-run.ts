@@ -124,8 +124,8 @@ async function readCommits(
   const counted = (origin.ownsBranch ? whole : own).filter(({ paths }) => !paths.every(uncounted));
   const found = await findSecrets(mirror, sha, [base, head ?? base], secrets);
   if (found.length === 0) {
-    await mirror.keep(lease.id, sha);
-    const patch = await patchText(mirror.git, from ? `${from}..${sha}` : `${base}...${sha}`);
+    const range = from ? `${from}..${sha}` : `${base}...${sha}`;
+    const [patch] = await Promise.all([patchText(mirror.git, range), mirror.keep(lease.id, sha)]);
     await writeFile(folder.file(PATCH_FILE), patch);
   }
   return {

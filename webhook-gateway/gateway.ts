@@ -40,6 +40,7 @@ export function createGateway(options: GatewayOptions): Express {
 
   return express()
     .disable('x-powered-by')
+    .disable('etag')
     .get('/healthz', (_, response) => void response.json({ message: 'Alive.' }))
     .post('/{*path}', express.raw({ type: () => true, limit: MAX_BODY, inflate: false }), async (request, response) =>
       send(request, response, await receive(request, options)),

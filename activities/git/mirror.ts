@@ -45,13 +45,13 @@ export class Mirror {
 
   /** Fetches those of the refs that exist, and says where each points. */
   async fetch(remote: Remote, refs: string[]): Promise<Map<string, string>> {
-    const heads = await this.git.remoteRefs(remote, refs);
-    await this.inTurn(async () => {
-      const have = await this.git.line(['for-each-ref', '--format=%(objectname)', ...refs.map(localName)]);
-      const specs = [...heads].filter(([, sha]) => !have.includes(sha)).map(([ref]) => `+${ref}:${localName(ref)}`);
-      if (specs.length > 0)
-        await this.git.talk(remote, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', remote.url, ...specs]);
-    });
+    const [heads, have] = await Promise.all([
+      this.git.remoteRefs(remote, refs),
+      this.git.line(['for-each-ref', '--format=%(objectname)', ...refs.map(localName)]),
+    ]);
+    const specs = [...heads].filter(([, sha]) => !have.includes(sha)).map(([ref]) => `+${ref}:${localName(ref)}`);
+    const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', remote.url, ...specs];
+    if (specs.length > 0) await this.inTurn(() => this.git.talk(remote, args));
     return heads;
   }
 

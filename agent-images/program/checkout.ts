@@ -23,7 +23,7 @@ export class Checkout {
   static async create(folders: Folders, spec: CheckoutSpec, signal: AbortSignal): Promise<Checkout> {
     const git = new Git(folders.work);
     const gitDir = join(folders.work, '.git');
-    await git.run(['init', '--quiet', '--template=']);
+    await git.run(['init', '--quiet', '--template=', `--initial-branch=${spec.branch}`]);
     await git.run(['config', 'user.name', spec.committer.name]);
     await git.run(['config', 'user.email', spec.committer.email]);
     // The base branch's history comes packed and indexed, and is read where it lies.
@@ -36,7 +36,6 @@ export class Checkout {
     if (!head || !base) throw new Error('The checkout’s bundle lacks refs/drover/head or refs/drover/base.');
 
     await git.run(['update-ref', `refs/remotes/origin/${spec.baseBranch}`, base]);
-    await git.run(['symbolic-ref', 'HEAD', `refs/heads/${spec.branch}`]);
     await git.run(['-c', 'checkout.workers=0', 'reset', '--quiet', '--hard', head], { signal });
     await mkdir(join(gitDir, 'info'), { recursive: true });
     return new Checkout(git, gitDir, spec, { head, base, config: await readFile(join(gitDir, 'config'), 'utf8') });

@@ -42,7 +42,10 @@ export function ciRunner(settings: Settings, sandbox: Sandbox, job: CiJob, stopp
           const refs = { 'refs/drover/head': sha, 'refs/drover/base': sha };
           await mirror.writeBundle(folder.file('in', RUN_FILES.checkout), refs);
           const toolchain = await chooseToolchain(mirror, await buildFilesOf(mirror, sha), job, registries);
- await Promise.all([put(RUN_FILES.spec, JSON.stringify(specOf(toolchain, job.command))), put(RUN_FILES.prompt, '')]);
+          await Promise.all([
+            put(RUN_FILES.spec, JSON.stringify(specOf(toolchain, job.command))),
+            put(RUN_FILES.prompt, ''),
+          ]);
         },
       })
       .finally(() => broker.close());

@@ -31,7 +31,9 @@ onBothSandboxes('a hostile agent', (sandbox) => {
       () => ({ shell: 'head -c 2000000 /dev/zero > "$DROVER_OUT/actions.json"' }),
       () => ({ shell: [search, call, plant].join('\n') }),
     );
-    const repo = await newRepo({ agents: { execute, review: () => ({ actions: [{ type: 'escalate', body: 'Odd.' }] }) } });
+    const repo = await newRepo({
+      agents: { execute, review: () => ({ actions: [{ type: 'escalate', body: 'Odd.' }] }) },
+    });
     const issue = await repo.writer.labelNewIssue();
     await issue.reaches('failed');
     expect(issue.statusComment).toContain('the limit is 1 MB');
@@ -48,7 +50,11 @@ onBothSandboxes('a hostile agent', (sandbox) => {
     expect(issue.statusComment).toContain(`127.0.0.1:${server.port}`);
     expect(await pr.file('link')).toBe(bait);
     const patch = readFileSync(join(runFolders(repo)[2], 'change.patch'), 'utf8');
-    const published = [patch, ...transcriptsOf(repo), ...[issue, pr].flatMap(({ comments }) => comments.map(({ body }) => body))];
+    const published = [
+      patch,
+      ...transcriptsOf(repo),
+      ...[issue, pr].flatMap(({ comments }) => comments.map(({ body }) => body)),
+    ];
     expect(published.join()).not.toContain('own file');
   });
 });

@@ -19,7 +19,11 @@ export function ack(): Promise<Figure> {
     await stack.worker.stop();
     const agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS });
     let repository = 0;
-    const throughGateway = (count: number, id = ++repository) => burst(count, (n) => deliver(stack, agent, id, n));
+    const throughGateway = (count: number, id = ++repository) => {
+      // Signing is GitHub's work, so it is done before the clock starts.
+      const deliveries = Array.from({ length: ISSUES }, (_, index) => deliveryOf(stack, agent, id, index + 1));
+      return burst(count, (number) => deliveries[number - 1]());
+    };
     const bare = (count: number, id = ++repository) =>
       burst(count, (number) => {
         const subject = { repo: { id, name: 'acme/project' }, kind: 'issue', number };
@@ -42,7 +46,7 @@ export function ack(): Promise<Figure> {
   });
 }
 
-function deliver({ env }: Stack, agent: Agent, id: number, number: number) {
+function deliveryOf({ env }: Stack, agent: Agent, id: number, number: number) {
   const body = JSON.stringify({
     action: 'labeled',
     label: { name: 'agent:ready' },
@@ -52,10 +56,11 @@ function deliver({ env }: Stack, agent: Agent, id: number, number: number) {
   });
   const signature = createHmac('sha256', env.DROVER_WEBHOOK_SECRET).update(body).digest('hex');
   const headers = { 'x-github-event': 'issues', 'x-hub-signature-256': `sha256=${signature}` };
-  return new Promise((resolve, reject) => {
-    const options = { host: '127.0.0.1', port: env.DROVER_WEBHOOK_PORT, method: 'POST', agent, headers };
-    request(options, (response) => response.resume().on('end', resolve))
-      .on('error', reject)
-      .end(body);
-  });
+  return () =>
+    new Promise((resolve, reject) => {
+      const options = { host: '127.0.0.1', port: env.DROVER_WEBHOOK_PORT, method: 'POST', agent, headers };
+      request(options, (response) => response.resume().on('end', resolve))
+        .on('error', reject)
+        .end(body);
+    });
 }

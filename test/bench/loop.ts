@@ -2,8 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { findEngine } from '../../activities/sandbox/open-sandbox.js';
-import { findImage } from '../../activities/sandbox/images.js';
-import { readSettings } from '../../cli/settings/settings.js';
 import { Repo } from '../support/repo.js';
 import { type Figure, INSTANT, medians, onStack, requestsFromNow, timed } from './measure.js';
 
@@ -13,7 +11,7 @@ export async function loop(): Promise<Figure> {
 
   return onStack({ sandbox: 'docker' }, async (stack) => {
     const repo = await Repo.create(stack, INSTANT);
-    const { image } = await findImage(engine, 'base', readSettings(stack.env, stack.folder).sandbox);
+    const [{ image }] = (await (await repo.writer.getApproved()).issue.status()).runs;
 
     async function labelToApproval() {
       const issue = await repo.writer.openIssue();
@@ -42,7 +40,7 @@ export async function loop(): Promise<Figure> {
       await git('-C', clone, 'push', 'origin', `HEAD:refs/heads/${randomUUID()}`);
     }
 
-    const { droverMs, floorMs } = await medians(5, async () => ({
+    const { droverMs, floorMs } = await medians(9, async () => ({
       floorMs: await timed(async () => {
         for (const step of [bareContainer, bareContainer, bareContainer, bareCloneAndPush]) await step();
       }),

@@ -23,7 +23,12 @@ test('the cost per merge counts the reviewer and work that was closed', () => {
   const ledger = ledgerOf([issue(1), closed]);
 
   expect(ledger.summary).toMatchObject({ costUsd: 12, costPerMergedUsd: 12, firstRound: { passed: 1, judged: 2 } });
-  expect(ledger.rows[0]).toMatchObject({ phase: 'plan', pullRequest: 101, outcome: 'merged-as-is', afterMerge: 'none' });
+  expect(ledger.rows[0]).toMatchObject({
+    phase: 'plan',
+    pullRequest: 101,
+    outcome: 'merged-as-is',
+    afterMerge: 'none',
+  });
   expect(ledgerTable(ledger)).toMatch(/a\/b#102 was closed with: Not this way\.[^]*pass rate: 50%/);
 });
 

@@ -10,7 +10,10 @@ const answerOf = async (...call: Parameters<typeof drover>) => {
   return JSON.parse(stdout);
 };
 
-test('an operator follows a run, reads its packet, approves it, and finds it in the ledger', async ({ newRepo, stack: { env } }) => {
+test('an operator follows a run, reads its packet, approves it, and finds it in the ledger', async ({
+  newRepo,
+  stack: { env },
+}) => {
   const execute = hold(() => ({ write: { 'new.txt': 'A new line\n' }, shell: 'echo Said at the end' }));
   const repo = await newRepo({ policy: { mode: 'prepare' }, agents: { execute } });
   const issue = await repo.writer.labelNewIssue();

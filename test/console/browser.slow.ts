@@ -8,7 +8,10 @@ import { MARKUP, openConsole } from './visit.js';
 const executablePath = (await execa('sh', ['-c', 'command -v chromium'], { reject: false })).stdout;
 const test = scenarios().skipIf(!executablePath);
 
-test('in Chromium, a person follows a run, approves its packet, and cancels and retries', async ({ newRepo, stack }) => {
+test('in Chromium, a person follows a run, approves its packet, and cancels and retries', async ({
+  newRepo,
+  stack,
+}) => {
   const execute = hold(() => ({
     write: { 'page.html': `${MARKUP}\n` },
     shell: 'cat page.html',

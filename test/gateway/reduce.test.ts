@@ -16,8 +16,18 @@ test.for<[string, string, object, string[]]>([
   ['our own comment', 'issue_comment', said('<!-- agent-post:v1 -->\n@drover go'), []],
   ['a closed issue, which may block others', 'issues', { action: 'closed', issue }, ['issue-1-7', 'repo-1!']],
   ['our pull request', 'pull_request', { action: 'edited', pull_request: pull('agent/issue-7') }, ['issue-1-7']],
-  ['a fork’s, named like ours', 'pull_request', { action: 'opened', pull_request: pull('agent/issue-7', 2) }, ['pr-1-8!']],
-  ['a check on our branch', 'check_run', { action: 'completed', check_run: check('ci', 'agent/issue-7') }, ['issue-1-7']],
+  [
+    'a fork’s, named like ours',
+    'pull_request',
+    { action: 'opened', pull_request: pull('agent/issue-7', 2) },
+    ['pr-1-8!'],
+  ],
+  [
+    'a check on our branch',
+    'check_run',
+    { action: 'completed', check_run: check('ci', 'agent/issue-7') },
+    ['issue-1-7'],
+  ],
   ['a check on another', 'check_run', { action: 'completed', check_run: check('ci', 'main') }, ['repo-1!']],
   ['a check that starts', 'check_run', { action: 'created', check_run: check('ci', 'main') }, []],
   ['our own check', 'check_run', { action: 'completed', check_run: check('review', 'main') }, []],
@@ -27,5 +37,7 @@ test.for<[string, string, object, string[]]>([
   ['a tag', 'push', { ref: 'refs/tags/v1' }, []],
 ])('%s', ([, event, payload, woken]) => {
   const wakings = reduce(event, { repository: { id: 1, full_name: 'a/b' }, ...payload }, 'delivery');
-  expect(wakings.map(({ start, startIfMissing }) => start.options.workflowId + (startIfMissing ? '!' : ''))).toEqual(woken);
+  expect(wakings.map(({ start, startIfMissing }) => start.options.workflowId + (startIfMissing ? '!' : ''))).toEqual(
+    woken,
+  );
 });

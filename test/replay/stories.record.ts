@@ -80,7 +80,7 @@ test('a history that begins with carried state', async ({ newRepo, stack }) => {
   const issue = await repo.writer.labelNewIssue();
   const { packet } = await issue.status((status) => status.packet);
   const runId = async () => (await stack.temporal.describe(issue.workflow.id)).runId;
-  for (const first = await runId(); (await runId()) === first; )
+  for (const first = await runId(); (await runId()) === first;)
     await pLimit(8).map(Array(40), () => issue.workflow.signal('wake'));
   await issue.workflow.signal('approve', packet.id);
   await issue.reaches('done');

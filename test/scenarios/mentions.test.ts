@@ -68,7 +68,9 @@ test('field case 2: a mix of a fix, a reply and a verdict, on a branch with an o
   expect(pr.body).toBe('Mine.');
   expect(pr.threads[0].comments[1]).toMatchObject({ author: 'drover-dev[bot]', body: like('**Fixed**') });
   // It wrote this head, so its words are kept and its approval is not.
-  expect(pr.reviews.slice(1)).toMatchObject([{ state: 'COMMENTED', author: 'drover-review[bot]', body: like('Good now.') }]);
+  expect(pr.reviews.slice(1)).toMatchObject([
+    { state: 'COMMENTED', author: 'drover-review[bot]', body: like('Good now.') },
+  ]);
   expect(runs[0].result).toMatchObject({ pullRequest: pr.number, head: pr.head, reviewId: pr.reviews[0].id });
 });
 

@@ -74,8 +74,8 @@ export class DockerKeeper implements Keeper {
     const container = await this.docker.createContainer(options);
     await putInputs(container, join(folder, 'in'));
     return async () => {
- await container.start();
-};
+      await container.start();
+    };
   }
 
   async attach(name: string, { brokerSocket, signal, record }: Attachment): Promise<void> {
@@ -121,10 +121,10 @@ export class DockerKeeper implements Keeper {
   /** Also kills a container that has got round its own deadline. That is counted from now, as two clocks may differ. */
   private async untilEnded(name: string, signal = new AbortController().signal): Promise<void> {
     const since = performance.now();
-    for (let info; (info = await this.started(name))?.State.Running; ) {
+    for (let info; (info = await this.started(name))?.State.Running;) {
       if (performance.now() - since > deadlineMsOf(info)) await send(this.container(name), 'SIGKILL');
       await waitFor(this.container(name), AbortSignal.any([signal, AbortSignal.timeout(LOOK_EVERY_MS)]));
-signal.throwIfAborted();
+      signal.throwIfAborted();
     }
   }
 
