@@ -86,10 +86,11 @@ export async function prepareRun(
   const put = (name: string, text: string): Promise<void> => writeFile(folder.file('in', name), text);
   const clean = (value: unknown): string =>
     JSON.stringify(value, (_, it: unknown) => (typeof it === 'string' ? clients.redact(it) : it), 2);
+  const brief = await writeBrief(task);
   await Promise.all([
     put(RUN_FILES.spec, JSON.stringify(equipped)),
     put(RUN_FILES.task, clean(task)),
-    put(RUN_FILES.prompt, clients.redact(await writeBrief(task))),
+    put(RUN_FILES.prompt, clients.redact(brief)),
   ]);
   await folder.save('origin', {
     repoId: repo.id,

@@ -3,6 +3,7 @@ import { asyncLocalStorage, CancelledFailure, Context } from '@temporalio/activi
 import { ApplicationFailure } from '@temporalio/common';
 import type { Clients } from '../activities/clients.js';
 import { RateLimited } from '../activities/github/errors.js';
+import { timeLimit } from '../activities/time-limit.js';
 import { MINUTE, SECOND } from '../domain/duration.js';
 import { shorten } from '../domain/markers.js';
 import { UserError } from '../domain/user-error.js';
@@ -106,7 +107,7 @@ export function supersededSignal(): AbortSignal | undefined {
   };
   context.cancellationSignal.addEventListener('abort', check);
   check();
-  const signal = AbortSignal.any([controller.signal, AbortSignal.timeout(context.info.startToCloseTimeoutMs)]);
+  const signal = timeLimit(context.info.startToCloseTimeoutMs, controller.signal);
   superseded.set(context, signal);
   return signal;
 }

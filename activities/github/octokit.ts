@@ -3,6 +3,7 @@ import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { RequestError } from '@octokit/request-error';
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../../domain/duration.js';
+import { timeLimit } from '../time-limit.js';
 import { classify, isRefusal, rateLimitFrom, Refusal } from './errors.js';
 import type { Token } from './identity.js';
 import { Pacer } from './pacer.js';
@@ -74,12 +75,9 @@ export class Transport {
 
   private async exchange(call: Call, key: string, token: string, send: () => Promise<Reply>): Promise<Reply> {
     const cached = call.method === 'GET' ? this.replies.get(key) : undefined;
-    const signals = [AbortSignal.timeout(REQUEST_TIMEOUT), this.options.abortSignal?.()].filter(
-      (it) => it !== undefined,
-    );
     Object.assign(call.headers, API_VERSION, { authorization: `Bearer ${token}` });
     if (cached) call.headers['if-none-match'] = cached.headers.etag;
-    call.request = { ...call.request, signal: AbortSignal.any(signals) };
+    call.request = { ...call.request, signal: timeLimit(REQUEST_TIMEOUT, this.options.abortSignal?.()) };
     try {
       const reply = whole(await send());
       if (call.query !== undefined) checkGraphql(reply);

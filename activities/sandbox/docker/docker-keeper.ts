@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type Dockerode from 'dockerode';
 import type { Container, ContainerInspectInfo } from 'dockerode';
+import { timeLimit } from '../../time-limit.js';
 import { ensureImage, type ImageOptions } from '../images.js';
 import { type Attachment, type Keeper, type Launch, type Remains, STOP_GRACE_MS } from '../keeper.js';
 import { unlessMissing } from '../missing.js';
@@ -119,12 +120,12 @@ export class DockerKeeper implements Keeper {
   }
 
   /** Also kills a container that has got round its own deadline. That is counted from now, as two clocks may differ. */
-  private async untilEnded(name: string, signal = new AbortController().signal): Promise<void> {
+  private async untilEnded(name: string, signal?: AbortSignal): Promise<void> {
     const since = performance.now();
     for (let info; (info = await this.started(name))?.State.Running;) {
       if (performance.now() - since > deadlineMsOf(info)) await send(this.container(name), 'SIGKILL');
-      await waitFor(this.container(name), AbortSignal.any([signal, AbortSignal.timeout(LOOK_EVERY_MS)]));
-      signal.throwIfAborted();
+      await waitFor(this.container(name), timeLimit(LOOK_EVERY_MS, signal));
+      signal?.throwIfAborted();
     }
   }
 
