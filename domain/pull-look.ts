@@ -1,6 +1,6 @@
 import { fingerprint } from './fingerprint.js';
 import type { PullLook } from './look.js';
-import { shorten } from './markers.js';
+import { readMarker, shorten } from './markers.js';
 import type { Redact } from './redact.js';
 import type { Pull, Review, Trust } from './snapshot.js';
 
@@ -27,7 +27,8 @@ export function lookAtPull(pull: Pull, { trust, baseBranches, reviewerId, redact
     merge,
     mergeKnown,
     pushable: !pull.fork && !baseBranches.includes(branch),
-    byWriter: trust(pull.author),
+    // With a personal token, Drover's own revert has a writer for its author too.
+    byWriter: trust(pull.author) && !readMarker(pull.body),
     mergeObstacle: mergeObstacle(pull),
     approvalsMet: pull.reviewDecision
       ? pull.reviewDecision === 'APPROVED'
