@@ -7,7 +7,7 @@ const DURATION_HINT = 'expected a duration such as 30s, 10m, 2h or 7d';
 /** The pinned Codex's own default has no known price. */
 const CODEX_MODEL = 'gpt-5.5';
 
-export const durationSchema = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT).transform(toMilliseconds);
+const durationSchema = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT).transform(toMilliseconds);
 
 const text = z.string().trim().min(1, 'expected some text');
 const someTime = durationSchema.refine((ms) => ms > 0, 'expected more than 0s');

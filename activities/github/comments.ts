@@ -55,7 +55,7 @@ export async function deleteReply({ octokit, at }: Api, comment_id: number): Pro
   );
 }
 
-export const REACT = `mutation React($id: ID!, $content: ReactionContent!) {
+const REACT = `mutation React($id: ID!, $content: ReactionContent!) {
   addReaction(input: { subjectId: $id, content: $content }) { clientMutationId }
 }`;
 

@@ -61,7 +61,7 @@ export async function mergePull(
   });
 }
 
-export const REVERT = `mutation Revert($id: ID!, $title: String!, $body: String!) {
+const REVERT = `mutation Revert($id: ID!, $title: String!, $body: String!) {
   revertPullRequest(input: { pullRequestId: $id, title: $title, body: $body }) { revertPullRequest { number } }
 }`;
 

@@ -57,7 +57,7 @@ export async function dismissReview(
   }
 }
 
-export const RESOLVE = `mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }`;
+const RESOLVE = `mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }`;
 
 export async function resolveThread({ octokit }: Api, id: string): Promise<boolean> {
   return (await unless([403], octokit.graphql(RESOLVE, { id }))) !== null;

@@ -8,8 +8,6 @@ import { STACKS, type Stack } from '../../domain/stacks.js';
 import { UserError } from '../../domain/user-error.js';
 import { packageFile } from '../package-file.js';
 
-export { STACKS } from '../../domain/stacks.js';
-
 export interface ImageOptions {
   /** What the `base` stack starts from: Debian with Node.js and npm. */
   baseImage?: string;

@@ -2,7 +2,7 @@
 import { type Command, Option } from 'commander';
 import type * as Show from '../operating/show.js';
 
-export const TARGET = 'owner/repo#12, owner/repo, or a GitHub URL; all repositories if left out';
+const TARGET = 'owner/repo#12, owner/repo, or a GitHub URL; all repositories if left out';
 export const SUBJECT = 'owner/repo#12, or the URL of an issue or pull request';
 
 const show = (): Promise<typeof Show> => import('../operating/show.js');

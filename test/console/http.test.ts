@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { type IncomingMessage, request } from 'node:http';
-import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scenarios } from '../support/scenarios.js';
+import { freePort } from '../support/stack.js';
 import { MARKUP, openConsole } from './visit.js';
 
 const test = scenarios();
@@ -12,14 +12,6 @@ const test = scenarios();
 const TOKEN = 'a-token-that-is-long-enough';
 /** Behind the guards, and it needs no Temporal. */
 const [PAGE, LET_IN] = ['/nothing', 404];
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return String(port);
-}
 
 test('the printed address signs in, and its cookie opens that console alone', async () => {
   const [ours, other] = [await openConsole({}), await openConsole({})];
@@ -54,7 +46,7 @@ test('a chosen token stays out of the address, and may be pasted with spaces aro
 });
 
 test('it answers to loopback names and to the one that it is published under', async () => {
-  const port = await freePort();
+  const port = String(await freePort());
   const settings = { DROVER_CONSOLE_URL: 'https://drover.example', DROVER_CONSOLE_PORT: port };
   await openConsole({ ...settings, DROVER_CONSOLE_TOKEN: TOKEN });
   const send = async (method: string, headers: Record<string, string>) => {

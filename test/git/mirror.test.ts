@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { additions, changedFiles, commentable, patchText } from '../../activities/git/diff.js';
 import { Git, PushRefused } from '../../activities/git/git.js';
 import { Mirrors } from '../../activities/git/mirror.js';
-import { GRANTS, MODES, startClient } from '../github/fixture.js';
+import { MODES, startClient } from '../github/fixture.js';
+import { GRANTS } from '../support/identity.js';
 
 const MAIN = 'refs/heads/main';
 const AGENT = { name: 'Agent', email: 'agent@example.com' };

@@ -1,20 +1,8 @@
 import { GitHub, type GitHubOptions } from '../../activities/github/github.js';
 import { privateKey, startSite } from '../local-github/fixture.js';
+import { GRANTS } from '../support/identity.js';
 
 export const MODES = ['apps', 'token'] as const;
-
-export const GRANTS = {
-  dev: { contents: 'write', issues: 'write', pull_requests: 'write' },
-  review: { contents: 'write', pull_requests: 'write' },
-  orchestrator: {
-    actions: 'write',
-    checks: 'write',
-    contents: 'write',
-    issues: 'write',
-    pull_requests: 'write',
-    statuses: 'read',
-  },
-} as const;
 
 /** Drover's client on a local GitHub, as three Apps or with the admin's token. */
 export async function startClient(mode: (typeof MODES)[number] = 'apps', options: Partial<GitHubOptions> = {}) {

@@ -7,7 +7,8 @@ import { setLabels } from '../../activities/github/labels.js';
 import { openPull } from '../../activities/github/pulls.js';
 import { setReviewCheck } from '../../activities/github/review-check.js';
 import { UserError } from '../../domain/user-error.js';
-import { GRANTS, MODES, startClient } from './fixture.js';
+import { MODES, startClient } from './fixture.js';
+import { GRANTS } from '../support/identity.js';
 
 async function startWithIssue(...options: Parameters<typeof startClient>) {
   const client = await startClient(...options);

@@ -28,7 +28,7 @@ const { options, run } = JSON.parse(process.argv[1]);
 const sandbox = await openSandbox({ ...options, findBwrap: async () => options.bwrap, onProgress() {} });
 await sandbox.run({ ...run, prepare: async () => {}, detach: new AbortController().signal });`;
 
-export function optionsFor(choice: SandboxOptions['choice'], dataDir: string): SandboxOptions {
+function optionsFor(choice: SandboxOptions['choice'], dataDir: string): SandboxOptions {
   return {
     choice,
     dataDir,
@@ -92,7 +92,7 @@ export class Host {
   }
 }
 
-export class TestRun {
+class TestRun {
   readonly folder: string;
   prepared = 0;
 

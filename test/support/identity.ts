@@ -18,7 +18,7 @@ export interface Identity {
 type Webhook = { url: string; secret: string } | undefined;
 type AddRepository = () => Promise<RepositoryHandle>;
 
-const GRANTS = {
+export const GRANTS = {
   dev: { contents: 'write', issues: 'write', pull_requests: 'write' },
   review: { contents: 'write', pull_requests: 'write' },
   orchestrator: {

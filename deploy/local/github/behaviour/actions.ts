@@ -22,7 +22,7 @@ export interface RunOptions {
   branch?: string | null;
 }
 
-export function actionsApp(world: World): App {
+function actionsApp(world: World): App {
   const slug = 'github-actions';
   return world.apps.find((app) => app.slug === slug) ?? registerApp(world, { slug, permissions: { checks: 'write' } });
 }

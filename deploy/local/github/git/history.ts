@@ -50,7 +50,7 @@ export function resolveCommit(repository: Repository, name: string): Commit | un
 }
 
 /** The commit itself and all that it descends from. */
-export function ancestry(repository: Repository, sha: string): Set<string> {
+function ancestry(repository: Repository, sha: string): Set<string> {
   const seen = new Set([sha]);
   for (const each of seen) for (const parent of repository.commits.get(each)?.parents ?? []) seen.add(parent);
   return seen;
