@@ -26,7 +26,7 @@ onDocker('an author that is cut short', () => {
     ['the provider', {}, /refused by the model provider \(HTTP 403\)/],
   ])('by %s says so, and retry goes on from its work', async ([cause, execute, message], { project }) => {
     const repo = await project({ script, policy: { agents: { execute } } });
-    const when = ({ toolResults }) => cause === 'the provider' && toolResults.length > 0;
+    const when = ({ phase, toolResults }) => cause === 'the provider' && phase === 'execute' && toolResults.length > 0;
     const refusal = intercept(repo, { when, status: 403 });
     const issue = await repo.writer.labelNewIssue();
     await issue.reaches('failed');
