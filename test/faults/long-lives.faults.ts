@@ -96,5 +96,7 @@ test('an event that arrives as a workflow ends is not lost', async ({ repo }) =>
     });
     await repo.writer.close(issue);
   }
-  expect(await issue.status(({ attempt }) => attempt === 31)).toMatchObject({ phase: 'queued' });
+  await issue.status(({ attempt }) => attempt === 31);
+  await repo.settled();
+  expect(await issue.status()).toMatchObject({ phase: 'queued', attempt: 31 });
 });

@@ -3,6 +3,8 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { EVENT_PERMISSIONS } from '../../deploy/local/github/behaviour/webhooks.js';
 import { SCHEMA } from '../../deploy/local/github/graphql/schema.js';
 import { repositoryRoutes, rootRoutes } from '../../deploy/local/github/rest/routes.js';
+// It defines a fixture for the whole process, which cannot be done inside a `describe`.
+import '../support/scenarios.js';
 import { checkSubset } from './graphql-schema.js';
 
 const audit = await vi.hoisted(async () => new (await import('./audit.js')).Audit());
