@@ -1,6 +1,7 @@
 // How workflows reach each other where that takes a client: starting one, or waiting for its answer.
 import { WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client';
 import pLimit from 'p-limit';
+import { SECOND } from '../domain/duration.js';
 import type { Answer, Standing } from '../domain/rules/admission.js';
 import { ownerOfPull, type Repo, type Subject } from '../domain/subject.js';
 import { waits } from '../domain/wording/reasons.js';
@@ -16,6 +17,9 @@ import {
 import type { Clients } from './clients.js';
 import { unless } from './github/errors.js';
 import { readPullBranch } from './github/pulls.js';
+
+/** The answer needs a worker. One that is shutting down has stopped giving it, and would wait here for ever. */
+const ANSWER_WITHIN = 10 * SECOND;
 
 /** Tells the repository where a subject stands, and asks for what it wants. Money must also fit the operator's ceiling. */
 export async function report(clients: Clients, standing: Standing): Promise<Answer> {
@@ -36,7 +40,9 @@ function tell({ temporal }: Clients, { type, options }: Start, standing: Standin
     ...options,
     workflowIdConflictPolicy: 'USE_EXISTING',
   });
-  return temporal.workflow.executeUpdateWithStart(reportUpdate, { args: [standing], startWorkflowOperation });
+  return temporal.withDeadline(Date.now() + ANSWER_WITHIN, () =>
+    temporal.workflow.executeUpdateWithStart(reportUpdate, { args: [standing], startWorkflowOperation }),
+  );
 }
 
 export interface Errand {

@@ -86,10 +86,10 @@ function issueOf(text: string): { title: string; body: string } {
   return { title: body.replace(/[\r\n].*/s, '').slice(0, LONGEST_TITLE), body };
 }
 
-/** Says each line of the timeline as it appears, and returns the status once the work has settled. */
+/** Says each line of the timeline as it appears, and returns the status once the work has settled and GitHub shows it. */
 async function follow(
   session: Session,
-  { operator, access }: LocalStack,
+  { operator, access, api, at: where }: LocalStack,
   number: number,
   say: (line: string) => void,
 ): Promise<Status> {
@@ -99,6 +99,10 @@ async function follow(
     if (!said.has(key)) say(`${formatDuration(Math.max(0, at - startedAt)).padStart(8)}  ${text}`);
     said.add(key);
   };
+  const isShown = async ({ phase }: Status): Promise<boolean> => {
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/labels';
+    return (await api.request(route, { ...where, issue_number: number })).data.some(({ name }) => name === `agent:${phase}`);
+  };
   for (;;) {
     const look = subjectStatus(operator, { repository: access.repo, number }).catch((error: unknown) => {
       if (error instanceof NotFound || error instanceof NoWorker) return null;
@@ -106,8 +110,8 @@ async function follow(
     });
     const status = await session.unlessInterrupted(look);
     for (const { at, text } of status?.timeline ?? []) sayOnce(`${at} ${text}`, at, text);
-    if (status && SETTLED.includes(status.phase)) return status;
-    if (status?.why) sayOnce(status.why, Date.now(), status.why);
+    if (status && SETTLED.includes(status.phase) && (await isShown(status))) return status;
+    if (status?.why && !SETTLED.includes(status.phase)) sayOnce(status.why, Date.now(), status.why);
     await sleep(LOOK_EVERY_MS);
   }
 }

@@ -67,6 +67,23 @@ describe('a restart', () => {
     expect(careful.runs).toEqual(['plan', 'execute-1']);
   });
 
+  test('by SIGTERM does not wait for ever on a report that no workflow can answer now', async ({ newRepo, stack }) => {
+    const plan = hold();
+    const repo = await newRepo({ agents: { plan } });
+    // A new repository's workflow answers no report until it has read this.
+    let stop!: () => void;
+    const stopped = new Promise<void>((resolve) => (stop = resolve));
+    const match = { repositoryId: repo.id, method: 'GET', path: /issues\/comments$/ };
+    stack.hub.intercept({ match, before: () => stopped });
+    const issue = await repo.writer.labelNewIssue();
+    const pending = async () => (await stack.temporal.describe(issue.workflow.id))?.raw.pendingActivities ?? [];
+    await issue.until('the report', async () => (await pending()).some((it) => it.activityType.name === 'report' && it.lastStartedTime));
+    await stack.worker.stop();
+    stop();
+    await stack.worker.start();
+    expect(await plan.reached).toMatchObject({ name: 'plan', nth: 1 });
+  });
+
   test('with Temporal’s data wiped resumes from GitHub, with the round, the spend and the live run', async ({
     newRepo,
     stack,
