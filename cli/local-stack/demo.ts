@@ -101,7 +101,9 @@ async function follow(
   };
   const isShown = async ({ phase }: Status): Promise<boolean> => {
     const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}/labels';
-    return (await api.request(route, { ...where, issue_number: number })).data.some(({ name }) => name === `agent:${phase}`);
+    return (await api.request(route, { ...where, issue_number: number })).data.some(
+      ({ name }) => name === `agent:${phase}`,
+    );
   };
   for (;;) {
     const look = subjectStatus(operator, { repository: access.repo, number }).catch((error: unknown) => {

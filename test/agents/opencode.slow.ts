@@ -13,14 +13,19 @@ import { realAgents } from './real-agents.js';
 
 const recipe = readFileSync(packageFile('docs/agents.md'), 'utf8');
 const [, dockerfile, policy] = /### opencode.*?```dockerfile\n(.*?)```.*?```yaml\n(.*?)```/s.exec(recipe);
-const { test, callsOf } = await realAgents({ sandbox: 'docker', settings: { DROVER_IMAGES: 'opencode=drover-opencode' } });
+const { test, callsOf } = await realAgents({
+  sandbox: 'docker',
+  settings: { DROVER_IMAGES: 'opencode=drover-opencode' },
+});
 
 onDocker('opencode', () => {
   test('writes a change that is approved, and its calls are metered', async ({ project }) => {
     const context = temporaryFolder();
     writeFileSync(join(context, 'Dockerfile'), dockerfile);
     const build = { t: 'drover-opencode', networkmode: 'host', buildargs: { BASE_IMAGE: await imageOf('base') } };
-    expect(await text(await engine.buildImage({ context, src: ['Dockerfile'] }, build))).toContain('Successfully tagged');
+    expect(await text(await engine.buildImage({ context, src: ['Dockerfile'] }, build))).toContain(
+      'Successfully tagged',
+    );
 
     const repo = await project({ policy: parse(policy), script: { execute: () => [shell('echo new > new.txt')] } });
     const { issue, pr } = await repo.writer.getApproved();

@@ -3,6 +3,7 @@ rule_files: [../../deploy/compose/observability/alerts.yaml]
 
 tests:
   - name: a runner that vanishes is missed, and a second worker covers for the first
+    interval: 1m
     input_series:
       - { series: 'up{job="drover", service="gateway"}', values: 1x20 }
       - { series: 'up{job="drover", service="worker", instance="a"}', values: 0x20 }
@@ -17,6 +18,7 @@ tests:
             exp_annotations: { summary: No runner has answered for two minutes. }
 
   - name: deliveries that keep being refused are reported, and accepted ones are not
+    interval: 1m
     input_series:
       - { series: 'drover_webhook_deliveries_total{status="202"}', values: 0+5x40 }
       - { series: 'drover_webhook_deliveries_total{status="401"}', values: 0x20 1+1x20 }

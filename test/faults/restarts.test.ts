@@ -77,7 +77,9 @@ describe('a restart', () => {
     stack.hub.intercept({ match, before: () => stopped });
     const issue = await repo.writer.labelNewIssue();
     const pending = async () => (await stack.temporal.describe(issue.workflow.id))?.raw.pendingActivities ?? [];
-    await issue.until('the report', async () => (await pending()).some((it) => it.activityType.name === 'report' && it.lastStartedTime));
+    await issue.until('the report', async () =>
+      (await pending()).some((it) => it.activityType.name === 'report' && it.lastStartedTime),
+    );
     await stack.worker.stop();
     stop();
     await stack.worker.start();

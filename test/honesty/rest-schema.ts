@@ -41,7 +41,10 @@ const operations = Object.entries(api.paths)
     Object.entries(methods).map(([method, operation]) => {
       const parameters = (operation.parameters ?? []).map(resolve);
       const spansSlashes = (name: string) => parameters.find((each) => each.name === name)?.['x-multi-segment'];
-      const pattern = path.replace(/\{([^}]+)\}/g, (_, name) => (spansSlashes(name) ? '.*' : '[^/]+'));
+      // GitHub's documentation lets the path of `contents` be left out, for the root.
+      const pattern = path
+        .replace(/\{([^}]+)\}/g, (_, name) => (spansSlashes(name) ? '.*' : '[^/]+'))
+        .replace(/contents\/\.\*$/, 'contents(/.*)?');
       const route = `${method.toUpperCase()} ${path}`;
       return { ...operation, parameters, route, matcher: new RegExp(`^${method.toUpperCase()} ${pattern}$`) };
     }),

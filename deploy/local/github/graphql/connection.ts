@@ -19,8 +19,7 @@ function indexAt(cursor: string): number {
   return Number(index);
 }
 
-const failure = (type: string, message: string): GraphQLError =>
-  new GraphQLError(message, { extensions: { type } });
+const failure = (type: string, message: string): GraphQLError => new GraphQLError(message, { extensions: { type } });
 
 /** The resolver of a paged field. `list` gets the field's other arguments. */
 export function connection<T, Filter>(
