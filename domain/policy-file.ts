@@ -69,6 +69,14 @@ function parse(document: Document, source: string): Policy | Mistake[] {
 }
 
 const QUOTE = 'Put quotes around the value.';
+const EXPECTED: Record<string, string> = {
+  string: `expected text. ${QUOTE}`,
+  number: 'expected a number such as 3 or 2.5, with no unit, comma or quotes',
+  int: 'expected a whole number',
+  boolean: 'expected true or false, with no quotes',
+  array: 'expected a list, as [one, two] or as lines that begin with a dash',
+  object: 'expected indented lines of `key: value`, with a space after each colon',
+};
 const NO_BREAK_SPACE = 'this line holds a no-break space. Type its spaces again.';
 const LEADING_BANG = `YAML reserves a ! at the start of a value. ${QUOTE}`;
 
@@ -148,14 +156,7 @@ function explainValue(issue: z.core.$ZodRawIssue): string | undefined {
     case 'too_small':
       return `expected ${issue.inclusive ? 'at least' : 'more than'} ${String(issue.minimum)}`;
     case 'invalid_type':
-      return {
-        string: `expected text. ${QUOTE}`,
-        number: 'expected a number such as 3 or 2.5, with no unit, comma or quotes',
-        int: 'expected a whole number',
-        boolean: 'expected true or false, with no quotes',
-        array: 'expected a list, as [one, two] or as lines that begin with a dash',
-        object: 'expected indented lines of `key: value`, with a space after each colon',
-      }[issue.expected];
+      return EXPECTED[issue.expected];
     default:
       return undefined;
   }

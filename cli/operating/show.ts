@@ -31,10 +31,10 @@ export interface LedgerOptions extends Format {
 export function status(typed: string | undefined, format: Format): Promise<void> {
   const target = typed === undefined ? null : parseTarget(typed);
   return operate(loadSettings(), async (operator) => {
-    if (!target) return printResult(await overview(operator), overviewText, format);
-    const { repository, number } = target;
-    if (number === null) return printResult(await repositoryOverview(operator, repository), repositoryText, format);
-    return printResult(await subjectStatus(operator, { repository, number }), subjectText, format);
+    const { repository, number = null } = target ?? {};
+    if (!repository) printResult(await overview(operator), overviewText, format);
+    else if (number === null) printResult(await repositoryOverview(operator, repository), repositoryText, format);
+    else printResult(await subjectStatus(operator, { repository, number }), subjectText, format);
   });
 }
 
@@ -58,7 +58,10 @@ export function logs(typed: string, name: string | undefined, { follow, json }: 
     if (text) print(text.slice(0, -1));
   };
   return operate(loadSettings(), async (operator) => {
-    if (!follow) return show(await readTranscript(operator, pickRun(await subjectStatus(operator, target), name)));
+    if (!follow) {
+      show(await readTranscript(operator, pickRun(await subjectStatus(operator, target), name)));
+      return;
+    }
     // A reader such as `head` or `grep -m` has seen enough.
     process.stdout.once('error', () => process.exit());
     for await (const piece of followTranscript(operator, target, name)) show(piece);

@@ -1,6 +1,7 @@
 // Temporal, git, the sandbox and its images.
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
+import proto from '@temporalio/proto';
 import { checkMcpServer } from '../../../activities/broker/broker.js';
 import { Git } from '../../../activities/git/git.js';
 import { findImage } from '../../../activities/sandbox/images.js';
@@ -15,10 +16,7 @@ import { attempt, failure, type Finding, ok, warning } from './finding.js';
 
 type Progress = (line: string) => void;
 
-type TaskQueueType = Parameters<Client['workflowService']['describeTaskQueue']>[0]['taskQueueType'];
-
-/** Temporal's own numbers for the two kinds of task queue. */
-const TASKS = { workflow: 1, activity: 2 } as const;
+const { TASK_QUEUE_TYPE_WORKFLOW, TASK_QUEUE_TYPE_ACTIVITY } = proto.temporal.api.enums.v1.TaskQueueType;
 
 export function checkTemporal(settings: Settings, onProgress: Progress): Promise<Finding[]> {
   const { temporal, tools, cacheDir, dataDir } = settings;
@@ -36,13 +34,13 @@ export function checkTemporal(settings: Settings, onProgress: Progress): Promise
 
 async function checkServer(client: Client, settings: Settings): Promise<Finding[]> {
   const { namespace, connection } = locateTemporal(settings);
-  const isPolled = async (name: string, taskQueueType: TaskQueueType): Promise<boolean> =>
+  const isPolled = async (name: string, taskQueueType: proto.temporal.api.enums.v1.TaskQueueType): Promise<boolean> =>
     (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType })).pollers.length >
     0;
   const [missing, decides, runs] = await Promise.all([
     missingSearchAttributes(client),
-    isPolled(QUEUES.shared, TASKS.workflow),
-    isPolled(QUEUES.claims, TASKS.activity),
+    isPolled(QUEUES.shared, TASK_QUEUE_TYPE_WORKFLOW),
+    isPolled(QUEUES.claims, TASK_QUEUE_TYPE_ACTIVITY),
   ]);
   const findings = [ok('Temporal', `It answers at ${connection.address ?? ''}, with the namespace ${namespace}.`)];
   if (missing.length > 0) {
