@@ -5,6 +5,7 @@ export const test = {
   hookTimeout: 180_000,
   // Most tests wait on other processes, so more files than cores can run at once.
   maxWorkers: 3,
+  maxConcurrency: 3,
   // Files share their imports, and the usual stack.
   isolate: false,
 };

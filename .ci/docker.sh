@@ -37,6 +37,8 @@ stop_docker() {
   kill "$pid"
   # The engine removes this file as its last act.
   timeout 30 sh -c 'while [ -e "$1" ]; do sleep 0.2; done' sh "$engine_dir/pid"
+  # It leaves this behind after a build on the host's network, and the folder could then not be removed.
+  umount --quiet "$engine_dir/exec/netns/default" 2>/dev/null || true
 }
 
 # Laid out like the public Node.js image: Debian, Node.js under /usr/local, and a user `node` with id 1000.

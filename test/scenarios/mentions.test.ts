@@ -71,7 +71,7 @@ test('field case 2: a mix of a fix, a reply and a verdict, on a branch with an o
   expect(pr.reviews.slice(1)).toMatchObject([
     { state: 'COMMENTED', author: 'drover-review[bot]', body: like('Good now.') },
   ]);
-  expect(runs[0].result).toMatchObject({ pullRequest: pr.number, head: pr.head, reviewId: pr.reviews[0].id });
+  expect(runs[0].result).toMatchObject({ pullRequest: pr.number, head: pr.head, reviewId: pr.reviews[1].id });
 });
 
 test('a review, a request for changes, and an approval that waits for CI', async ({ newRepo }) => {

@@ -12,7 +12,7 @@ export async function settled(repo: Repo) {
     last = await quietMark(repo);
     return last !== null && last === previous && !(await pausing(repo));
   };
-  await repo.until('everything to settle', look, { everyMs: 100 });
+  await repo.until('everything to settle', look, { everyMs: 200 });
 }
 
 /** Null while anything is under way. */

@@ -23,7 +23,7 @@ export class Workflow<Answer = Status> {
       const status = await unlessNotFound(this.handle.query<Answer>('status'));
       return status && matches(status) ? status : null;
     };
-    return this.repo.until(`a status of ${this.id} with ${matches}`, look, { everyMs: 150 });
+    return this.repo.until(`a status of ${this.id} with ${matches}`, look, { everyMs: 300 });
   }
 
   signal(name: string, ...input: unknown[]) {
@@ -42,6 +42,6 @@ export class Workflow<Answer = Status> {
       const name = (await this.repo.stack.temporal.describe(this.id))?.status.name;
       return name !== 'RUNNING' && name;
     };
-    return this.repo.until(`the end of ${this.id}`, look, { everyMs: 150 });
+    return this.repo.until(`the end of ${this.id}`, look, { everyMs: 300 });
   }
 }

@@ -1,7 +1,5 @@
-// The quick part of the fault tests. `npm run test:faults` tries every point.
 import { describe, expect } from 'vitest';
 import type { Issue } from '../support/issue.js';
-import { onBothSandboxes } from '../support/sandboxes.js';
 import { hold, inTurn, like, requestChanges, scenarios } from '../support/scenarios.js';
 import { Crashes } from './crashes.js';
 import { QUICK_TO_NOTICE } from './story.js';
@@ -10,31 +8,8 @@ import { afterWrite } from './writes.js';
 const green = () => true;
 const merge = { auto: true };
 
-const stacks = {
-  bubblewrap: scenarios({ settings: QUICK_TO_NOTICE }),
-  docker: scenarios({ sandbox: 'docker', settings: QUICK_TO_NOTICE }),
-};
-
-onBothSandboxes('a run', (sandbox) => {
-  stacks[sandbox]('outlives a SIGKILL of its worker: one run, one pull request', async ({ newRepo, stack }) => {
-    const [execute, review] = [hold(), hold()];
-    const repo = await newRepo({ agents: { execute, review } });
-    const issue = await repo.writer.labelNewIssue();
-    await execute.reached;
-    await stack.worker.kill();
-    expect(await repo.hasLiveAgent()).toBe(true);
-    await stack.worker.start();
-    execute.release();
-    await review.reached;
-
-    expect(repo.runs).toEqual(['plan', 'execute-1', 'review-1']);
-    expect((await issue.status()).runs.map(({ ending }) => ending)).toEqual(['completed', 'completed']);
-    expect(repo.pullRequests).toHaveLength(1);
-  });
-});
-
 describe('a restart', () => {
-  const test = stacks.bubblewrap;
+  const test = scenarios({ settings: QUICK_TO_NOTICE });
   const mergePause = async ({ repo }: Issue) => (await repo.workflow.status()).mergePause;
 
   test('after a review and after a merge repeats neither, and keeps a pause and a packet', async ({

@@ -1,0 +1,3 @@
+import { testJoinRows } from './join-rows.js';
+
+testJoinRows('token');
