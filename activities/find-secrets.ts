@@ -1,9 +1,13 @@
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { creator } from '@secretlint/secretlint-rule-preset-recommend';
 import type { Commits } from '../domain/proposal.js';
 import { CREDENTIALS, worthHiding } from '../domain/redact.js';
 import { additions } from './git/diff.js';
 import type { Mirror } from './git/mirror.js';
+
+// It has no switch, keeps every mark for ever and searches them all at each new one, so a worker would grow and slow.
+secretLintProfiler.mark = () => undefined;
 
 const MAX_REPORTED = 10;
 const config = { rules: [{ id: '@secretlint/secretlint-rule-preset-recommend', rule: creator }] };

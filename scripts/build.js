@@ -24,7 +24,9 @@ async function sandboxProgram() {
 async function workflowBundle() {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const logger = new DefaultLogger('WARN');
-  const { code } = await bundleWorkflowCode({ workflowsPath: resolve('dist/workflows/index.js'), logger });
+  const workflowsPath = resolve('dist/workflows/index.js');
+  // Loaded once, and not for each workflow. So no module that a workflow imports may keep state.
+  const { code } = await bundleWorkflowCode({ workflowsPath, preloadModules: [workflowsPath], logger });
   writeFileSync('dist/workflow-bundle.js', code);
 }
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { NativeConnection } from '@temporalio/worker';
 import type { Sandbox } from '../../activities/sandbox/sandbox.js';
 import { WorkerMetrics } from '../../workers/metrics.js';
@@ -13,6 +14,8 @@ export type WorkerService = DroverWorker & Monitored;
 
 /** `opened` is a sandbox that the caller has already opened on the same settings. */
 export function startWorkerService(settings: Settings, opened?: Sandbox): Promise<WorkerService> {
+  // Each git command forks this process, at a cost that grows with its size, so garbage may not pile up fourfold.
+  setFlagsFromString('--heap-growing-percent=50');
   return assemble(async (teardown) => {
     const { role, maxRuns, settleMs } = settings;
     const github = createGitHub(settings);
