@@ -1,13 +1,23 @@
 // Finds Temporal: at the address in the settings, else where `drover start` embedded it, else at its usual port.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client, Connection, type ConnectionOptions, isGrpcServiceError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  type ConnectionOptions,
+  defaultGrpcRetryOptions,
+  isGrpcServiceError,
+  makeGrpcRetryInterceptor,
+} from '@temporalio/client';
 import { SECOND } from '../../domain/duration.js';
 import { UserError } from '../../domain/user-error.js';
 import { SettingsError } from '../settings/settings-error.js';
 import type { Settings } from '../settings/settings.js';
 
 const NOT_FOUND = 5;
+
+/** A deadline does not end the pause between two tries, so a call can be late by one pause. The SDK's own are up to 6 s. */
+const RETRIES = defaultGrpcRetryOptions({ maxIntervalMs: () => SECOND / 2, maxAttempts: 15 });
 
 /** Holds the embedded server's `address` and `uiUrl` for as long as it runs. */
 export function addressFile(dataDir: string): string {
@@ -28,7 +38,12 @@ export function lazyTemporal(settings: Settings): Client {
   const { connection, namespace } = locateTemporal(settings);
   // gRPC's own backoff grows to minutes, which would outlast the outage.
   const channelArgs = { 'grpc.max_reconnect_backoff_ms': SECOND };
-  return new Client({ namespace, connection: Connection.lazy({ ...(connection as ConnectionOptions), channelArgs }) });
+  const options = {
+    ...(connection as ConnectionOptions),
+    channelArgs,
+    interceptors: [makeGrpcRetryInterceptor(RETRIES)],
+  };
+  return new Client({ namespace, connection: Connection.lazy(options) });
 }
 
 /** Fails now, and says why, if the server or the namespace is not there. The caller closes `client.connection`. */

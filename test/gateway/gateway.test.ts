@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { expect, onTestFinished } from 'vitest';
 import { startGatewayService } from '../../cli/services/gateway-service.js';
 import { readSettings } from '../../cli/settings/settings.js';
-import { listen } from '../broker/driver.js';
 import { like, scenarios } from '../support/scenarios.js';
 
 const test = scenarios();
@@ -29,11 +30,14 @@ async function gatewayTo(TEMPORAL_ADDRESS: string) {
   };
 }
 
+const OUTAGES = { 'is silent': (socket: Socket) => socket.resume(), 'hangs up': (socket: Socket) => socket.destroy() };
+
 /** Something at Temporal's address that is not Temporal. */
-async function brokenTemporal() {
-  const server = await listen(() => undefined);
-  onTestFinished(() => server.close());
-  return `127.0.0.1:${server.port}`;
+async function brokenTemporal(onConnection = OUTAGES['is silent']) {
+  const server = createServer(onConnection);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
 }
 
 test('it answers 2xx once the history holds the signal, which carries no text', async ({ stack, repo }) => {
@@ -62,9 +66,11 @@ test('a bad delivery is refused, and an ignored one answered, with no call to Te
   expect(await post('{}', { 'x-github-event': 'star' })).toEqual([200, 'Ignored.']);
 });
 
-test('it answers 503 within 8 s when Temporal does not take the signal', async () => {
-  const post = await gatewayTo(await brokenTemporal());
+test.for(Object.keys(OUTAGES))('it answers 503 within 8 s when Temporal %s', async (outage) => {
+  const post = await gatewayTo(await brokenTemporal(OUTAGES[outage]));
   const start = performance.now();
-  expect(await post(labelled('agent:ready'))).toEqual([503, like('next sweep')]);
+  // The client waits a random time between its tries, so one delivery could be lucky.
+  const answers = await Promise.all(Array.from({ length: 20 }, () => post(labelled('agent:ready'))));
+  expect(answers).toEqual(answers.map(() => [503, like('next sweep')]));
   expect(performance.now() - start).toBeLessThan(8000);
 });
