@@ -15,7 +15,7 @@ const OUTPUTS = [
   { file: RUN_FILES.actions, limit: MB, inWords: '1 MB' },
   { file: RUN_FILES.commits, limit: 500 * MB, inWords: '500 MB' },
   // A cache only saves time, so a run is as good without it.
-  { file: 'cache.tar', limit: 2048 * MB, inWords: null },
+  { file: RUN_FILES.cache, limit: 2048 * MB, inWords: null },
 ];
 
 export interface Outputs {

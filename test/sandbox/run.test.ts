@@ -67,6 +67,17 @@ onBothSandboxes('a run', (kind) => {
     expect(await host.list()).toEqual([]);
   });
 
+  test.for([
+    ['a huge file', 'truncate -s 20G a-dump'],
+    ['many files', 'touch $(seq 500)'],
+    ['a second name for it', 'ln actions.json a-copy'],
+  ])('delivers its answer from beside %s', async ([, litter], { host }) => {
+    const run = host.newRun(`set -e; cd "$DROVER_OUT"; echo '{"actions":[]}' > actions.json; ${litter}`);
+
+    expect((await run.follow()).ending).toEqual({ kind: 'completed' });
+    expect(run.text('out/actions.json')).toBe('{"actions":[]}\n');
+  });
+
   test('goes on when its transcript is full', async ({ host }) => {
     const run = host.newRun(`yes ${'x'.repeat(999)} | head -n 11000; ${ASK_BROKER} > "$DROVER_OUT/actions.json"`);
 

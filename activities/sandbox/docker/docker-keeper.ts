@@ -10,10 +10,11 @@ import { ensureImage, type ImageOptions } from '../images.js';
 import { type Attachment, type Keeper, type Launch, type Remains, STOP_GRACE_MS } from '../keeper.js';
 import { unlessMissing } from '../missing.js';
 import type { ListedRun } from '../sandbox.js';
-import { openOutput, putInputs } from './archives.js';
 import { linkToBroker } from './broker-link.js';
 import { containerFor, deadlineMsOf, exitOf, type Limits, STOP_SIGNAL } from './container.js';
 import { stdoutOf } from './frames.js';
+import { outputOpener } from './output-opener.js';
+import { putInputs } from './put-inputs.js';
 
 export interface DockerOptions {
   dataDir: string;
@@ -111,7 +112,7 @@ export class DockerKeeper implements Keeper {
       outOfMemory: info.State.OOMKilled,
       image: info.Config.Image,
       output: () => outputOf(container),
-      open: (file) => openOutput(container, file),
+      open: outputOpener(container),
     };
   }
 

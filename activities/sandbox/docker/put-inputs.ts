@@ -1,14 +1,13 @@
-// Files go in and out of a container as tar streams, so the engine need not share a disk with the worker.
+// Files go into a container as a tar stream, so the engine need not share a disk with the worker.
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Container } from 'dockerode';
-import { extract, pack, type Pack } from 'tar-stream';
+import { pack, type Pack } from 'tar-stream';
 import { packageFile } from '../../package-file.js';
-import { AGENT_ID, INSIDE, type OutFile } from '../keeper.js';
-import { unlessMissing } from '../missing.js';
+import { AGENT_ID, INSIDE } from '../keeper.js';
 import { RELAY_ID } from './broker-link.js';
 
 /** The agent cannot change what root or the relay owns, nor put a link in the place of any of these folders. */
@@ -45,20 +44,4 @@ async function fill(archive: Pack, inFolder: string): Promise<void> {
     }
   }
   archive.finalize();
-}
-
-/** Only the first header is believed, and nothing is unpacked by its name. */
-export async function openOutput(container: Container, file: string): Promise<OutFile | null> {
-  const archive = (await unlessMissing(container.getArchive({ path: `${INSIDE.out}/${file}` }))) as Readable | null;
-  if (!archive) return null;
-  const entries = extract();
-  pipeline(archive, entries).catch(() => undefined);
-  const first = await entries[Symbol.asyncIterator]().next();
-  // The engine keeps the container locked until the archive is closed.
-  if (first.done || first.value.header.type !== 'file') {
-    archive.destroy();
-    return null;
-  }
-  const content = Readable.from(first.value, { objectMode: false }).on('close', () => archive.destroy());
-  return { size: first.value.header.size, content };
 }
