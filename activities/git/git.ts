@@ -1,18 +1,14 @@
-import { execa, type Options } from 'execa';
-import { MINUTE } from '../../domain/duration.js';
 import { UserError } from '../../domain/user-error.js';
+import { type GitCall, type SpawnGit, spawnGit } from './spawn-git.js';
 
 export interface Remote {
   url: string;
   token: (fresh: boolean) => Promise<string>;
 }
 
-export interface GitOptions extends Pick<Options, 'input'> {
-  env?: Record<string, string>;
+export interface GitOptions extends Partial<Pick<GitCall, 'env' | 'input' | 'appendTo'>> {
   /** Exit codes besides 0 that are an answer rather than a failure. */
   answers?: number[];
-  /** Appends standard output to this file. */
-  appendTo?: string;
 }
 
 export class GitError extends Error {}
@@ -32,20 +28,21 @@ export class Git {
   /** `env` is the little that git needs from the machine: the PATH, proxies and certificates. */
   constructor(
     private readonly env: Record<string, string>,
+    private readonly spawn: SpawnGit = spawnGit,
     private readonly gitDir?: string,
   ) {}
 
   in(gitDir: string): Git {
-    return new Git(this.env, gitDir);
+    return new Git(this.env, this.spawn, gitDir);
   }
 
   async run(
     args: string[],
     { env, input, answers = [], appendTo }: GitOptions = {},
   ): Promise<{ text: string; code: number }> {
-    const result = await execa('git', ['-c', 'core.quotePath=false', '-c', 'gc.autoDetach=false', ...args], {
+    const { code, text, errors, summary, printedTooMuch } = await this.spawn({
+      args: ['-c', 'core.quotePath=false', '-c', 'gc.autoDetach=false', ...args],
       cwd: this.gitDir ?? '/',
-      extendEnv: false,
       env: {
         ...this.env,
         ...(this.gitDir && { GIT_DIR: this.gitDir }),
@@ -58,18 +55,13 @@ export class Git {
         LC_ALL: 'C',
         ...env,
       },
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-      ...(appendTo && { stdout: { file: appendTo, append: true }, buffer: { stdout: false } }),
-      stripFinalNewline: false,
-      timeout: 30 * MINUTE,
-      reject: false,
+      input,
+      appendTo,
     });
-    const [text, errors] = [result.stdout, result.stderr].map((output) => (typeof output === 'string' ? output : ''));
-    if (result.isMaxBuffer) throw new UserError(`git ${args[0]} printed more than 100 MB: the change is too large.`);
-    const code = result.exitCode ?? -1;
-    if (code === 0 || answers.includes(code)) return { text: text ?? '', code };
+    if (printedTooMuch) throw new UserError(`git ${args[0]} printed more than 100 MB: the change is too large.`);
+    if (code === 0 || answers.includes(code)) return { text, code };
     const said = `${errors}\n${args[0] === 'push' ? text : ''}`.trim().slice(-2000);
-    throw new GitError(`git ${args[0]} failed: ${said || (result.shortMessage ?? '')}`);
+    throw new GitError(`git ${args[0]} failed: ${said || summary}`);
   }
 
   async line(args: string[], options?: GitOptions): Promise<string> {

@@ -102,9 +102,8 @@ export class Mirror {
       ?.slice(0, 40);
     if (!sha || !/^[0-9a-f]{40}$/.test(sha)) throw new UserError('The run returned a bundle that names no commit.');
     try {
-      await this.git.run(['index-pack', '--strict', '--fix-thin', '--stdin'], {
-        input: createReadStream(file, { start: header.length + 2 }),
-      });
+      const input = { file, start: header.length + 2 };
+      await this.git.run(['index-pack', '--strict', '--fix-thin', '--stdin'], { input });
       return await this.git.line(['rev-parse', '--verify', `${sha}^{commit}`]);
     } catch (error) {
       if (!(error instanceof GitError) || error.message.includes('No space left')) throw error;

@@ -29,7 +29,7 @@ export function ciRunner(settings: Settings, sandbox: Sandbox, job: CiJob, stopp
     await folder.create();
     const meterFile = folder.file(METER_FILE);
     const broker = await openBroker({ providers: {}, budgetUsd: 0, meterFile, allowHosts, registries });
-    const mirror = new Mirror(new Git(settings.machine.git, gitDir));
+    const mirror = new Mirror(new Git(settings.machine.git).in(gitDir));
     const put = (file: string, text: string): Promise<void> => writeFile(folder.file('in', file), text);
     const { ending } = await sandbox
       .run({

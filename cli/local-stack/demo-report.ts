@@ -49,7 +49,7 @@ const LOG_LINES = 8;
 export async function demoReport(stack: LocalStack, status: Status, own?: OwnProject): Promise<DemoReport> {
   const { subject, why, pullRequest, timeline, step, runs } = status;
   const { gitDir } = stack.repository;
-  const git = new Git(stack.settings.machine.git, gitDir);
+  const git = new Git(stack.settings.machine.git).in(gitDir);
   const fetch = own &&
     pullRequest && ['git', '-C', own.root, 'fetch', gitDir, `${pullRequest.branch}:${pullRequest.branch}`];
   return {

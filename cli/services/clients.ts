@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import type { Clients, HostClients } from '../../activities/clients.js';
 import { Git } from '../../activities/git/git.js';
 import { Mirrors } from '../../activities/git/mirror.js';
+import type { SpawnGit } from '../../activities/git/spawn-git.js';
 import { Access } from '../../activities/github/access.js';
 import { BranchRules } from '../../activities/github/branch-rules.js';
 import { GitHub } from '../../activities/github/github.js';
@@ -34,13 +35,13 @@ export function createGitHub({ github }: Settings): GitHub {
   return new GitHub({ ...github, credentials, abortSignal: supersededSignal, onWrite: noteWrite });
 }
 
-export function createClients(settings: Settings, github: GitHub, temporal: Client): Clients {
+export function createClients(settings: Settings, github: GitHub, temporal: Client, spawnGit?: SpawnGit): Clients {
   const { pace, ceilings, pollIntervalMs } = settings;
   return {
     github,
     access: new Access(),
     rules: new BranchRules(),
-    git: new Git(settings.machine.git),
+    git: new Git(settings.machine.git, spawnGit),
     temporal,
     log: createLog(settings),
     redact: redactor(secretsOf(settings)),

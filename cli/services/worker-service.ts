@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { NativeConnection } from '@temporalio/worker';
+import { startGitLauncher } from '../../activities/git/git-launcher.js';
 import type { Sandbox } from '../../activities/sandbox/sandbox.js';
 import { WorkerMetrics } from '../../workers/metrics.js';
 import { type DroverWorker, startWorker } from '../../workers/worker.js';
@@ -14,7 +15,7 @@ export type WorkerService = DroverWorker & Monitored;
 
 /** `opened` is a sandbox that the caller has already opened on the same settings. */
 export function startWorkerService(settings: Settings, opened?: Sandbox): Promise<WorkerService> {
-  // Each git command forks this process, at a cost that grows with its size, so garbage may not pile up fourfold.
+  // On a large machine, V8 would let garbage pile up to four times what is in use.
   setFlagsFromString('--heap-growing-percent=50');
   return assemble(async (teardown) => {
     const { role, maxRuns, settleMs } = settings;
@@ -22,7 +23,10 @@ export function startWorkerService(settings: Settings, opened?: Sandbox): Promis
     const temporal = await connectTemporal(settings);
     teardown.add(() => temporal.connection.close());
 
-    const clients = createClients(settings, github, temporal);
+    const launcher = startGitLauncher((error) => log.warn(`The process that starts git has ended: ${error.message}`));
+    teardown.add(launcher.stop);
+
+    const clients = createClients(settings, github, temporal, launcher.spawn);
     const { log } = clients;
     const sandbox = role === 'decisions' ? null : (opened ?? (await createSandbox(settings, (line) => log.info(line))));
     const host = sandbox && (await createHostClients(settings, clients, sandbox));

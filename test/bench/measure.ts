@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { execa } from 'execa';
 import { BY_A_PERSON } from '../support/person.js';
 import type { Service } from '../support/service.js';
 import { type Stack, type StackOptions, startStack } from '../support/stack.js';
@@ -44,14 +45,18 @@ export function requestsFromNow({ hub }: Stack) {
   return () => hub.requests.slice(from).filter(({ query }) => !query[BY_A_PERSON]);
 }
 
-/** By Linux's count. The CPU time includes the children that the process has waited for, such as git. */
+/** By Linux's count, with the children that start git, and the CPU time of all that they have waited for. */
 export async function usageOf({ pid }: Service) {
-  const ticks = (await readFile(`/proc/${pid}/stat`, 'utf8')).split(') ')[1].split(' ').slice(11, 15);
-  const peakKb = /^VmHWM:\s+(\d+)/m.exec(await readFile(`/proc/${pid}/status`, 'utf8'))[1];
-  return {
-    cpuMs: ticks.reduce((sum, count) => sum + Number(count) * 10, 0),
-    peakMb: Math.round(Number(peakKb) / 1024),
-  };
+  const children = await execa('ps', ['-o', 'pid=,args=', '--ppid', String(pid)], { lines: true });
+  const launchers = children.stdout.filter((line) => line.includes('tinypool')).map((line) => parseInt(line));
+  const usage = { cpuMs: 0, peakMb: 0 };
+  for (const each of [pid, ...launchers]) {
+    const ticks = (await readFile(`/proc/${each}/stat`, 'utf8')).split(') ')[1].split(' ').slice(11, 15);
+    const peakKb = /^VmHWM:\s+(\d+)/m.exec(await readFile(`/proc/${each}/status`, 'utf8'))[1];
+    usage.cpuMs += ticks.reduce((sum, count) => sum + Number(count) * 10, 0);
+    usage.peakMb += Math.round(Number(peakKb) / 1024);
+  }
+  return usage;
 }
 
 const answer = (action: object) => `echo '${JSON.stringify({ actions: [action] })}' > "$DROVER_OUT/actions.json"`;
