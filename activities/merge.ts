@@ -17,6 +17,8 @@ import { setLabels } from './github/labels.js';
 import { mergePull, parentOf, revertPull } from './github/pulls.js';
 import { readCi, readSituation } from './situation.js';
 
+const MAX_ANCESTORS = 30;
+
 export type MergeReply = 'merged' | 'outdated' | { refused: string };
 
 /** Merges the agreed commit, or nothing. Drover checks the branch rules itself, because an App may be allowed past them. */
@@ -53,10 +55,17 @@ export async function finishMerge(
   if (issueOpen) await closeAsCompleted(api, number);
 }
 
+/** Asks the nearest ancestor that CI ran on. A rebase puts several commits on the base, and only the last gets CI. */
 export async function wasRedBefore(clients: Clients, subject: Subject, commit: string): Promise<boolean> {
   const situation = await readSituation(clients, { subject, change: null });
-  const parent = await parentOf(clients.github.as('track', situation.repo), commit);
-  return parent !== null && (await readCi(clients, situation, parent))?.ci.kind === 'red';
+  const api = clients.github.as('track', situation.repo);
+  let ancestor = await parentOf(api, commit);
+  for (let asked = 0; ancestor !== null && asked < MAX_ANCESTORS; asked++) {
+    const kind = (await readCi(clients, situation, ancestor))?.ci.kind;
+    if (kind !== 'not-requested') return kind === 'red';
+    ancestor = await parentOf(api, ancestor);
+  }
+  return false;
 }
 
 /** Opens the pull request that undoes a merge. Merging it is left to a person. */

@@ -85,8 +85,10 @@ test('a revert that conflicts still pauses, and says so', async ({ newRepo }) =>
   expect(repo.pullRequests).toHaveLength(1);
 });
 
-test('a base that was red before is not blamed on the merge', async ({ newRepo }) => {
-  const repo = await newRepo({ ci: baseBreaksOn('README.md'), policy });
+test.for(['squash', 'rebase'])('a base that was red before is not blamed on a %s', async (method, { newRepo }) => {
+  const execute = () => ({ shell: 'for name in a b c; do touch $name; git add $name; git commit -qm $name; done' });
+  const ci = baseBreaksOn('README.md');
+  const repo = await newRepo({ ci, policy: { merge: { auto: true, method } }, agents: { execute } });
   const issue = await repo.writer.labelNewIssue();
   await issue.status(({ remarks }) => remarks.join().includes('it failed before the merge as well'));
 
