@@ -3,7 +3,7 @@ import { asyncLocalStorage, CancelledFailure, Context } from '@temporalio/activi
 import { ApplicationFailure } from '@temporalio/common';
 import type { Clients } from '../activities/clients.js';
 import { RateLimited } from '../activities/github/errors.js';
-import { timeLimit } from '../activities/time-limit.js';
+import { withTimeLimit } from '../activities/time-limit.js';
 import { MINUTE, SECOND } from '../domain/duration.js';
 import { shorten } from '../domain/markers.js';
 import { UserError } from '../domain/user-error.js';
@@ -30,7 +30,7 @@ export function bindActivities<Given extends Clients>(
       const beating = heartbeatTimeoutMs ? setInterval(() => context.heartbeat(), heartbeatTimeoutMs / 5) : undefined;
       const log = clients.log.child({ workflow: workflowExecution?.workflowId, ...whatAbout(args[0]) });
       try {
-        const result = await activity({ ...clients, log }, ...args);
+        const result = await untilSuperseded(context, () => activity({ ...clients, log }, ...args));
         metrics.countStep(name, 'done');
         return result;
       } catch (error) {
@@ -90,16 +90,14 @@ function pauseAfter(error: unknown, context: Context, settleMs: number): number 
 
 const superseded = new WeakMap<Context, AbortSignal>();
 
-/**
- * For the GitHub client: aborts once Temporal may have handed the current activity's work to another try.
- * A plain cancellation lets the step finish, so that the workflow learns what was written.
- */
+/** For the GitHub client: aborts once Temporal may have handed the current activity's work to another try. */
 export function supersededSignal(): AbortSignal | undefined {
   const context = asyncLocalStorage.getStore();
-  if (!context) return undefined;
-  const known = superseded.get(context);
-  if (known) return known;
+  return context && superseded.get(context);
+}
 
+/** A plain cancellation lets the step finish, so that the workflow learns what was written. */
+function untilSuperseded(context: Context, work: () => Promise<unknown>): Promise<unknown> {
   const controller = new AbortController();
   const check = (): void => {
     const details = context.cancellationDetails;
@@ -107,7 +105,8 @@ export function supersededSignal(): AbortSignal | undefined {
   };
   context.cancellationSignal.addEventListener('abort', check);
   check();
-  const signal = timeLimit(context.info.startToCloseTimeoutMs, controller.signal);
-  superseded.set(context, signal);
-  return signal;
+  return withTimeLimit(context.info.startToCloseTimeoutMs, controller.signal, (signal) => {
+    superseded.set(context, signal);
+    return work();
+  });
 }

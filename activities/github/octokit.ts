@@ -1,9 +1,10 @@
+import { deserialize, serialize } from 'node:v8';
 import { Octokit as Core } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { RequestError } from '@octokit/request-error';
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../../domain/duration.js';
-import { timeLimit } from '../time-limit.js';
+import { withTimeLimit } from '../time-limit.js';
 import { classify, isRefusal, rateLimitFrom, Refusal } from './errors.js';
 import type { Token } from './identity.js';
 import { Pacer } from './pacer.js';
@@ -30,9 +31,10 @@ type Call = ReturnType<Octokit['request']['endpoint']['merge']> & { query?: stri
 /** What every request shares: pacing, conditional reads, token renewal and errors that are safe to show. */
 export class Transport {
   private readonly pacers = new Map<string, Pacer>();
-  private readonly replies = new LRUCache<string, Reply>({
+  /** As bytes, which are small, and which the paging plugin cannot rewrite as it does the replies that it is given. */
+  private readonly replies = new LRUCache<string, { etag?: string; bytes: Buffer }>({
     maxSize: 64_000_000,
-    sizeCalculation: (reply) => JSON.stringify(reply).length,
+    sizeCalculation: ({ bytes }) => bytes.length,
   });
 
   constructor(readonly options: TransportOptions) {}
@@ -76,17 +78,20 @@ export class Transport {
   private async exchange(call: Call, key: string, token: string, send: () => Promise<Reply>): Promise<Reply> {
     const cached = call.method === 'GET' ? this.replies.get(key) : undefined;
     Object.assign(call.headers, API_VERSION, { authorization: `Bearer ${token}` });
-    if (cached) call.headers['if-none-match'] = cached.headers.etag;
-    call.request = { ...call.request, signal: timeLimit(REQUEST_TIMEOUT, this.options.abortSignal?.()) };
+    if (cached) call.headers['if-none-match'] = cached.etag;
     try {
-      const reply = whole(await send());
+      const reply = await withTimeLimit(REQUEST_TIMEOUT, this.options.abortSignal?.(), async (signal) => {
+        call.request = { ...call.request, signal };
+        return whole(await send());
+      });
       if (call.query !== undefined) checkGraphql(reply);
-      // The paging plugin rewrites the replies that it is given, so the cache keeps its own copy.
-      if (call.method === 'GET' && isWorthKeeping(reply)) this.replies.set(key, structuredClone(reply));
+      if (call.method === 'GET' && isWorthKeeping(reply))
+        this.replies.set(key, { etag: reply.headers.etag, bytes: serialize(reply) });
       return reply;
     } catch (error) {
       if (!cached || !(error instanceof RequestError) || error.status !== 304) throw error;
-      return { ...structuredClone(cached), headers: { ...cached.headers, date: error.response?.headers.date } };
+      const reply = deserialize(cached.bytes) as Reply;
+      return { ...reply, headers: { ...reply.headers, date: error.response?.headers.date } };
     }
   }
 }

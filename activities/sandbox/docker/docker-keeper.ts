@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type Dockerode from 'dockerode';
 import type { Container, ContainerInspectInfo } from 'dockerode';
-import { timeLimit } from '../../time-limit.js';
+import { withTimeLimit } from '../../time-limit.js';
 import { ensureImage, type ImageOptions } from '../images.js';
 import { type Attachment, type Keeper, type Launch, type Remains, STOP_GRACE_MS } from '../keeper.js';
 import { unlessMissing } from '../missing.js';
@@ -125,7 +125,7 @@ export class DockerKeeper implements Keeper {
     const since = performance.now();
     for (let info; (info = await this.started(name))?.State.Running;) {
       if (performance.now() - since > deadlineMsOf(info)) await send(this.container(name), 'SIGKILL');
-      await waitFor(this.container(name), timeLimit(LOOK_EVERY_MS, signal));
+      await withTimeLimit(LOOK_EVERY_MS, signal, (limit) => waitFor(this.container(name), limit));
       signal?.throwIfAborted();
     }
   }
