@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DURATION, toMilliseconds } from './duration.js';
+import { DAY, DURATION, toMilliseconds } from './duration.js';
 import { RUNTIMES } from './run-spec.js';
 
 const DURATION_HINT = 'expected a duration such as 30s, 10m, 2h or 7d';
@@ -10,7 +10,10 @@ const CODEX_MODEL = 'gpt-5.5';
 const durationSchema = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT).transform(toMilliseconds);
 
 const text = z.string().trim().min(1, 'expected some text');
-const someTime = durationSchema.refine((ms) => ms > 0, 'expected more than 0s');
+/** A timer of Node.js that is set for more than 24 days fires at once. */
+const someTime = durationSchema
+  .refine((ms) => ms > 0, 'expected more than 0s')
+  .refine((ms) => ms <= 7 * DAY, 'expected 7d at most');
 const usd = z.number().positive();
 const count = z.number().int().nonnegative();
 const name = (pattern: RegExp, hint: string): z.ZodType<string, string> =>

@@ -82,6 +82,7 @@ test.for([
   ['rounds: { max: 2.5 }', 'line 2: rounds.max: expected a whole number'],
   ['queue:\n  usdPerDay: $50', 'line 3: queue.usdPerDay: expected a number such as 3 or 2.5, with no unit'],
   ['queue:\n  usdPerDay: 2,5', 'line 3: queue.usdPerDay: expected a number'],
+  ['setupTimeout: 30d', 'line 2: setupTimeout: expected 7d at most'],
   ['ci:\n  finishWithin: 25', 'line 3: ci.finishWithin: expected a duration such as 30s'],
   ['baseBranch: 1.10', 'line 2: baseBranch: expected text. Put quotes around the value.'],
   ['verify:\n  - npm test\n  - echo done: ok', 'line 4: verify: expected text. Put quotes around the value.'],
