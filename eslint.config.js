@@ -11,6 +11,10 @@ const only = (...allowed) => from(allBut(...allowed), `Imports run one way: see 
 const noNode = { regex: '^node:', message: 'This code runs in the workflow sandbox, which has no Node.js.' };
 const noLocalStack = { regex: '/deploy/local/', message: 'Only `demo` and `local` load the local stack.' };
 
+const TOP_LEVEL = ':matches(Program, ExportNamedDeclaration) > VariableDeclaration';
+const MODULE_STATE = [`${TOP_LEVEL}[kind!='const']`, `${TOP_LEVEL} > VariableDeclarator > NewExpression.init`];
+const STATELESS = 'One copy of this module serves all of a worker’s workflows, so it may keep no state.';
+
 function imports(files, ...patterns) {
   return { files, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }
@@ -40,6 +44,10 @@ export default defineConfig(
   { files: ['test/**/*.ts', '*.config.ts'], extends: [tseslint.configs.recommended] },
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: { process: false, console: false, URL: false } } },
   { files: ['cli/settings/**', 'agent-images/**'], rules: { 'no-restricted-properties': 'off' } },
+  {
+    files: ['workflows/**/*.ts', 'domain/**/*.ts'],
+    rules: { 'no-restricted-syntax': ['error', ...MODULE_STATE.map((selector) => ({ selector, message: STATELESS }))] },
+  },
 
   imports(['domain/**/*.ts'], only(), noNode, { regex: '^@temporalio/', message: 'The domain knows no Temporal.' }),
   imports(

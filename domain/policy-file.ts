@@ -124,6 +124,7 @@ function findMisreadings(document: Document): Mistake[] {
   return found;
 }
 
+// eslint-disable-next-line no-restricted-syntax -- Worked out on first use, and the same for every caller.
 let rootShape: Shape | undefined;
 
 /** What the policy allows at a path, as JSON Schema. */
