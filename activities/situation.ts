@@ -1,6 +1,5 @@
 import { peopleIn, trustIn } from '../domain/authority.js';
-import { type Ci, type Check, judgeCi, judgedChecks } from '../domain/ci.js';
-import { REVIEW_CHECK, sameName } from '../domain/labels.js';
+import { type Ci, type Check, judgeCi, judgedChecks, withoutReview } from '../domain/ci.js';
 import { type PolicyReading, readPolicy } from '../domain/policy-file.js';
 import type { Pull, Snapshot, Trust } from '../domain/snapshot.js';
 import type { Change } from '../domain/state.js';
@@ -79,7 +78,7 @@ export async function readCi(
   try {
     const branch = commit ? null : await rules.of(api, baseBranch);
     const required = branch ? [...branch.required, ...policy.ci.required.map((name) => ({ name, app: null }))] : [];
-    const names = required.map(({ name }) => name).filter((name) => !sameName(name, REVIEW_CHECK));
+    const names = withoutReview(required).map(({ name }) => name);
     const { checks, runs } = await readChecks(api, sha, names);
     const conflicted = !commit && pull?.conflicted === true;
     return { ci: judgeCi({ sha, checks, runs, required, conflicted }), checks: judgedChecks(checks, required) };

@@ -49,7 +49,7 @@ const MAX_NAMED = 20;
 
 export function judgeCi({ sha, checks, runs, required: rules, conflicted }: CiFacts): Ci {
   if (conflicted) return { sha, kind: 'conflicted' };
-  const required = rules.filter(({ name }) => !sameName(name, REVIEW_CHECK));
+  const required = withoutReview(rules);
   const judged = judgedChecks(checks, required);
   const missing = required.filter((rule) => !judged.some((check) => satisfies(check, rule)));
   const unfinished = runs.some((run) => !run.finished);
@@ -72,13 +72,17 @@ export function judgeCi({ sha, checks, runs, required: rules, conflicted }: CiFa
 
 /** The newest result of each name. Two workflows may each have a job called `test`, and neither replaces the other. */
 export function judgedChecks(checks: Check[], rules: RequiredCheck[]): Check[] {
-  const required = rules.filter(({ name }) => !sameName(name, REVIEW_CHECK));
-  const counted = checks
-    .filter(({ name }) => !sameName(name, REVIEW_CHECK))
+  const required = withoutReview(rules);
+  const counted = withoutReview(checks)
     .filter((check) => required.length === 0 || required.some((rule) => satisfies(check, rule)))
     .sort((a, b) => a.id - b.id);
   const key = ({ source, name, run }: Check): string => `${source} ${run?.workflow ?? ''} ${name.toLowerCase()}`;
   return [...new Map(counted.map((check) => [key(check), check])).values()];
+}
+
+/** Drover's own check reports the review, so CI can neither wait for it nor be judged by it. */
+export function withoutReview<Named extends { name: string }>(all: Named[]): Named[] {
+  return all.filter(({ name }) => !sameName(name, REVIEW_CHECK));
 }
 
 function satisfies(check: Check, rule: RequiredCheck): boolean {
