@@ -20,6 +20,19 @@ test('field cases 1, 3, 6 and 14: `master`, `Agent:Ready`, no body, and a branch
   expect(repo.briefs[0].task.issue.body).toBe('');
 });
 
+test('a branch that appears during the first run is merged with its work', async ({ newRepo }) => {
+  const execute = hold();
+  const repo = await newRepo({ agents: { execute, review: hold() } });
+  const issue = await repo.writer.labelNewIssue();
+  await execute.reached;
+  await repo.writer.push({ 'theirs.txt': 'Theirs\n' }, { branch: 'agent/issue-1' });
+  execute.release();
+  const pr = await issue.pullRequest();
+
+  expect(await repo.files(pr.head)).toEqual(expect.arrayContaining(['theirs.txt', 'work/issue-1-1.txt']));
+  expect(repo.runs.filter((run) => run.startsWith('execute'))).toEqual(['execute-1']);
+});
+
 test('field case 8: a stranger’s edit after the label reaches no agent', async ({ newRepo }) => {
   const plan = hold();
   const repo = await newRepo({ agents: { plan: inTurn(plan, hold()) } });
