@@ -22,7 +22,8 @@ export const strictReviewer: Agent = (run) => (run.round === 1 ? requestChanges(
 
 export const story = (agents: Agents = {}): RepoOptions => ({
   ci: () => true,
-  policy: { merge: { auto: true, watchFor: '1s' } },
+  // With any longer watch, a quick telling would edit its status once more than a slow one.
+  policy: { merge: { auto: true, watchFor: '0s' } },
   agents: { execute: author, review: strictReviewer, ...agents },
 });
 
