@@ -104,10 +104,15 @@ function mavenSettings({ hostname, port }: URL, repository: string, mirror: stri
 </settings>`;
 }
 
+/** Before the settings, which may apply plugins themselves. */
 function gradleMirror(url: string): string {
   return `def mirror = { repositories ->
   repositories.withType(MavenArtifactRepository).all { if (it.url.scheme.startsWith('http')) it.url = '${url}' }
 }
-settingsEvaluated { mirror(it.pluginManagement.repositories) }
+beforeSettings { settings ->
+  mirror(settings.pluginManagement.repositories)
+  mirror(settings.buildscript.repositories)
+  mirror(settings.dependencyResolutionManagement.repositories)
+}
 allprojects { mirror(buildscript.repositories); mirror(repositories) }`;
 }

@@ -75,3 +75,27 @@ export const mavenProject = {
   failed: /Tests run: 1, Failures: 1[^]*BUILD FAILURE/,
   passed: /Tests run: 1, Failures: 0[^]*BUILD SUCCESS/,
 };
+
+/** The Maven project's sources, with Kotlin scripts whose settings name a plugin from the portal, and the repositories. */
+export function gradleProject(wrapper: Record<string, Buffer>) {
+  const sources = Object.entries(mavenProject.files).filter(([path]) => path.startsWith('src/'));
+  return {
+    ...mavenProject,
+    files: {
+      ...wrapper,
+      ...Object.fromEntries(sources),
+      'settings.gradle.kts': `plugins { id("acme.java") version "1" apply false }
+dependencyResolutionManagement { repositories { mavenCentral() } }
+`,
+      'build.gradle.kts': `plugins { id("acme.java") }
+dependencies {
+  implementation("org.apache.commons:commons-lang3:debian")
+  testImplementation("junit:junit:4.x")
+}
+`,
+    },
+    verify: ['sh gradlew test'],
+    failed: /1 test completed, 1 failed[^]*BUILD FAILED/,
+    passed: /> Task :test\n[^]*BUILD SUCCESSFUL/,
+  };
+}

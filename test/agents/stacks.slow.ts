@@ -11,9 +11,10 @@ import { repository, temporaryFolder } from '../program/driver.js';
 import { engine, onDocker } from '../support/sandboxes.js';
 import { like } from '../support/scenarios.js';
 import { answer, CLAUDE_CODE, IMAGES, modelThat, runAgent, shell } from './driver.js';
+import { gradleSite, pluginFiles } from './gradle.js';
 import { imageOf, runInImage } from './images.js';
 import { npmRegistry, privateRegistry } from './private-registry.js';
-import { MAVEN_PACKAGES, mavenProject, pnpmWorkspace } from './projects.js';
+import { gradleProject, MAVEN_PACKAGES, mavenProject, pnpmWorkspace } from './projects.js';
 import { realAgents, transcriptsOf } from './real-agents.js';
 
 let jars = '';
@@ -25,10 +26,17 @@ const pypi = await privateRegistry(
     ({ '/simple/shout/': `<a href="${url}/files/${WHEEL}">${WHEEL}</a>`, [`/files/${WHEEL}`]: wheel })[path],
 );
 const npm = await npmRegistry();
-const maven = await privateRegistry('maven', (path) => readFile(join(jars, path)).catch(() => null));
+let plugin = {};
+const maven = await privateRegistry('maven', (path) => plugin[path] ?? readFile(join(jars, path)).catch(() => null));
+const gradle = await gradleSite();
 const { test } = await realAgents({
   sandbox: 'docker',
-  settings: { ...npm.settings, ...maven.settings, DROVER_IMAGES: `own=${engine && (await imageOf('base'))}` },
+  settings: {
+    ...npm.settings,
+    ...maven.settings,
+    DROVER_ALLOW_HOSTS: `127.0.0.1:${gradle.port}`,
+    DROVER_IMAGES: `own=${engine && (await imageOf('base'))}`,
+  },
 });
 
 const PUSH = answer('push_changes', { title: 'Shout' });
@@ -57,17 +65,18 @@ onDocker('the stacks', () => {
     twoRounds(project, pnpmWorkspace(npm.integrity), npm));
 
   test('a Maven project is verified in each round, and downloads nothing in the second', async ({ project }) => {
-    const install = `apt-get update && apt-get install -y --no-install-recommends ${MAVEN_PACKAGES}`;
-    const copy = `${install} && cp -rL /usr/share/maven-repo /jars`;
-    const { code, printed, container } = await runInImage('jdk', ['sh', '-c', copy], {
-      HostConfig: { NetworkMode: 'host' },
-    });
-    expect(code, printed).toBe(0);
-    jars = temporaryFolder();
-    await pipeline(await container.getArchive({ path: '/jars' }), extract(jars, { strip: 1 }));
+    await stockMavenRegistry();
 
     await twoRounds(project, mavenProject, maven);
     expect(maven.requests.map(({ url }) => url)).toContainEqual(like(/commons-lang3.*\.jar$/));
+  });
+
+  test('a Gradle project gets its wrapper, plugin and dependencies through the broker, once', async ({ project }) => {
+    await stockMavenRegistry();
+    plugin = await pluginFiles('acme.java');
+
+    await twoRounds(project, gradleProject(await gradle.offer('9.3.1')), maven);
+    expect(gradle.requests).toHaveLength(1);
   });
 
   test('an operator’s image is used in every phase', async ({ project }) => {
@@ -105,6 +114,17 @@ onDocker('the stacks', () => {
     expect(run.repo.sh('git show result:a.txt')).toBe('HI');
   });
 });
+
+async function stockMavenRegistry() {
+  const install = `apt-get update && apt-get install -y --no-install-recommends ${MAVEN_PACKAGES}`;
+  const copy = `${install} && cp -rL /usr/share/maven-repo /jars`;
+  const { code, printed, container } = await runInImage('jdk', ['sh', '-c', copy], {
+    HostConfig: { NetworkMode: 'host' },
+  });
+  expect(code, printed).toBe(0);
+  jars = temporaryFolder();
+  await pipeline(await container.getArchive({ path: '/jars' }), extract(jars, { strip: 1 }));
+}
 
 /** The author's first try fails `verify`, its second fails CI, and round two is approved. */
 async function twoRounds(project, { stack, files, verify, source, wrong, right, failed, passed }, registry) {

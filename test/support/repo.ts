@@ -32,7 +32,7 @@ type CiResult = boolean | { passed: boolean; log: string };
 export interface RepoOptions {
   policy?: PolicyInput;
   agents?: Agents;
-  files?: Record<string, string>;
+  files?: Record<string, string | Buffer>;
   /** Plays the Actions check `ci` on every pushed head. Without it, the test passes and fails checks itself. */
   ci?: (commit: CiCommit) => CiResult | Promise<CiResult>;
 }

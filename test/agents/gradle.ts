@@ -1,0 +1,48 @@
+// Gradle from conda-forge, served as the download that a project's wrapper asks for.
+import { createReadStream, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { afterAll, expect } from 'vitest';
+import { listen } from '../broker/driver.js';
+import { temporaryFolder } from '../program/driver.js';
+import { runInImage } from './images.js';
+
+const WRAPPER_FILES = ['gradlew', 'gradle/wrapper/gradle-wrapper.jar', 'gradle/wrapper/gradle-wrapper.properties'];
+
+export async function gradleSite() {
+  let folder = '';
+  const site = await listen((_request, response) => createReadStream(join(folder, 'gradle.zip')).pipe(response));
+  afterAll(site.close);
+  // 127.0.0.1 as one number, because Java would not send the usual spelling to a proxy.
+  const url = `http://2130706433:${site.port}/gradle.zip`;
+
+  /** Puts this version on the site, and returns the files of a wrapper that names it. */
+  async function offer(version: string) {
+    folder = temporaryFolder();
+    const from = ['--no-deps', '--override-channels', '-c', 'conda-forge'];
+    await execa('micromamba', ['create', '-y', '-q', '-p', join(folder, 'env'), ...from, `gradle=${version}`]);
+    const script = `cd /site; jar -c0Mf gradle.zip -C env/share gradle-${version}; touch settings.gradle
+      env/share/gradle-${version}/bin/gradle --no-daemon wrapper --no-validate-url --gradle-distribution-url ${url}`;
+    const { code, printed } = await runInImage('jdk', ['sh', '-ec', script], {
+      User: String(process.getuid()),
+      Env: ['GRADLE_USER_HOME=/site/home'],
+      HostConfig: { NetworkMode: 'none', Binds: [`${folder}:/site`] },
+    });
+    expect(code, printed).toBe(0);
+    return Object.fromEntries(WRAPPER_FILES.map((file) => [file, readFileSync(join(folder, file))]));
+  }
+  return { ...site, offer };
+}
+
+/** A plugin as the portal would serve it, by path. It is Gradle's own `java` under another name. */
+export async function pluginFiles(id: string) {
+  const folder = temporaryFolder();
+  const script = `mkdir -p META-INF/gradle-plugins; git init -q
+    echo implementation-class=org.gradle.api.plugins.JavaPlugin > META-INF/gradle-plugins/${id}.properties
+    git add -A; git archive --output plugin.zip $(git write-tree)`;
+  await execa('sh', ['-ec', script], { cwd: folder });
+  const name = `${id}.gradle.plugin`;
+  const path = `/${id.replaceAll('.', '/')}/${name}/1/${name}-1`;
+  const pom = `<project><groupId>${id}</groupId><artifactId>${name}</artifactId><version>1</version></project>`;
+  return { [`${path}.pom`]: Buffer.from(pom), [`${path}.jar`]: readFileSync(join(folder, 'plugin.zip')) };
+}
