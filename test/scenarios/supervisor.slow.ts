@@ -91,3 +91,22 @@ describe('with the maintainer’s token for drafts', () => {
     expect(drafts(pr)).toMatchObject([{ body: 'Half a thought' }]);
   });
 });
+
+describe('when Drover works with the maintainer’s token', () => {
+  const test = scenarios({ identity: 'token' });
+
+  test('its own revert is not reviewed, though the maintainer’s pull request is', async ({ newRepo }) => {
+    const ci = ({ branch, files }) => branch !== 'main' || !files.includes('work/issue-1-1.txt');
+    const repo = await newRepo({ ci, policy: { ...policy, merge: { auto: true } } });
+    const culprit = await repo.writer.labelNewIssue();
+    await culprit.comment('escalation');
+    const revert = repo.pullRequests[1];
+    const theirs = await repo.maintainer.openPullRequest();
+    await theirs.reaches('needs-human');
+    await repo.sweep();
+    await repo.settled();
+
+    expect(revert.title).toBe('Revert #2');
+    expect(repo.briefs.map(({ number }) => number).filter((it) => it !== culprit.number)).toEqual([theirs.number]);
+  });
+});
