@@ -87,3 +87,22 @@ describe('a restart', () => {
     expect(repo.pullRequests.map(({ isOpen }) => isOpen)).toEqual([true]);
   });
 });
+
+describe('a rotation of the model’s key', () => {
+  const test = scenarios({ settings: QUICK_TO_NOTICE });
+
+  test('lets a live run go on with the new key', async ({ newRepo, stack }) => {
+    const execute = hold();
+    const repo = await newRepo({ ci: green, agents: { execute } });
+    const issue = await repo.writer.labelNewIssue();
+    await execute.reached;
+
+    await stack.worker.stop();
+    stack.env.ANTHROPIC_API_KEY = stack.model.apiKey = 'sk-ant-the-new-key';
+    await stack.worker.start();
+    execute.release();
+
+    await issue.reaches('done');
+    expect(repo.runs).toEqual(['plan', 'execute-1', 'review-1']);
+  });
+});

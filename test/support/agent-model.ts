@@ -30,11 +30,13 @@ export const agentCommand = (tag: string) => `eval "$(node -e '${PROGRAM}' ${tag
 
 export type Sighting = Pick<Run, 'task' | 'prompt' | 'env'>;
 
+/** Setting the result's `apiKey` revokes the old one. */
 export async function startAgentModel(apiKey: string, act: (run: Sighting) => Promise<Act>) {
   const acts = new Map<number, Promise<Act>>();
 
   async function answer(request: IncomingMessage): Promise<[number, object]> {
-    if (request.headers['x-api-key'] !== apiKey) return [401, anthropicMessages.error(401, 'The key is not valid.')];
+    if (request.headers['x-api-key'] !== model.apiKey)
+      return [401, anthropicMessages.error(401, 'The key is not valid.')];
     const { id, ...run } = JSON.parse(anthropicMessages.read(await json(request)).prompt);
     if (!acts.has(id)) acts.set(id, act(run));
     const { usd = 0.01, ...rest } = await acts.get(id)!;
@@ -51,8 +53,10 @@ export async function startAgentModel(apiKey: string, act: (run: Sighting) => Pr
   // Closing an idle connection races with a client that is about to use it.
   server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return {
+  const model = {
+    apiKey,
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };
+  return model;
 }

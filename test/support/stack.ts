@@ -129,6 +129,7 @@ export async function startStack(options: StackOptions = {}) {
     sandbox,
     temporal,
     hub,
+    model,
     identity,
     tokens,
     repos,
