@@ -54,7 +54,7 @@ test('10,000 wakes during a run roll the history over, and the run is still paid
   expect(repo.runs).toEqual(['plan', 'execute-1', 'review-1']);
 });
 
-test('a repository keeps its queue and hears every signal through 1,000 sweeps', async ({ newRepo }) => {
+test('a repository keeps its queue and hears every signal through 1,500 sweeps', async ({ newRepo }) => {
   const repo = await newRepo({ ci: () => true });
   await repo.sweep();
   await repo.workflow.signal('pause');
@@ -63,7 +63,8 @@ test('a repository keeps its queue and hears every signal through 1,000 sweeps',
 
   // No other sweep is due, so each wake that is followed by a sweep was heard.
   const sweeps = () => repo.requests.filter(({ method, path }) => method === 'GET' && path.endsWith('/issues')).length;
-  for (let sweep = 0; sweep < 1000; sweep++) {
+  // A sweep adds as few as 7 events, when its wake arrives during the one before. This many fill two histories even so.
+  for (let sweep = 0; sweep < 1500; sweep++) {
     const before = sweeps();
     await repo.workflow.signal('wake');
     await repo.until(`sweep ${sweep}`, () => sweeps() > before, { everyMs: 5, timeoutMs: 60_000 });
