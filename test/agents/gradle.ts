@@ -1,10 +1,10 @@
 // Gradle from conda-forge, served as the download that a project's wrapper asks for.
-import { createReadStream, readFileSync } from 'node:fs';
+import { createReadStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, expect } from 'vitest';
 import { listen } from '../broker/driver.js';
-import { temporaryFolder } from '../program/driver.js';
+import { repository, temporaryFolder } from '../program/driver.js';
 import { runInImage } from './images.js';
 
 const WRAPPER_FILES = ['gradlew', 'gradle/wrapper/gradle-wrapper.jar', 'gradle/wrapper/gradle-wrapper.properties'];
@@ -34,15 +34,14 @@ export async function gradleSite() {
   return { ...site, offer };
 }
 
-/** A plugin as the portal would serve it, by path. It is Gradle's own `java` under another name. */
-export async function pluginFiles(id: string) {
-  const folder = temporaryFolder();
-  const script = `mkdir -p META-INF/gradle-plugins; git init -q
-    echo implementation-class=org.gradle.api.plugins.JavaPlugin > META-INF/gradle-plugins/${id}.properties
-    git add -A; git archive --output plugin.zip $(git write-tree)`;
-  await execa('sh', ['-ec', script], { cwd: folder });
+/** Adds a plugin to a Maven repository, as the portal would serve it. It is Gradle's own `java` under another name. */
+export function publishPlugin(id: string, mavenFolder: string) {
   const name = `${id}.gradle.plugin`;
-  const path = `/${id.replaceAll('.', '/')}/${name}/1/${name}-1`;
+  const folder = join(mavenFolder, ...id.split('.'), name, '1');
+  mkdirSync(folder, { recursive: true });
   const pom = `<project><groupId>${id}</groupId><artifactId>${name}</artifactId><version>1</version></project>`;
-  return { [`${path}.pom`]: Buffer.from(pom), [`${path}.jar`]: readFileSync(join(folder, 'plugin.zip')) };
+  writeFileSync(join(folder, `${name}-1.pom`), pom);
+  const source = repository(`mkdir -p META-INF/gradle-plugins
+    echo implementation-class=org.gradle.api.plugins.JavaPlugin > META-INF/gradle-plugins/${id}.properties`);
+  source.sh(`git archive --format=zip --output '${folder}/${name}-1.jar' HEAD`);
 }

@@ -11,7 +11,7 @@ import { repository, temporaryFolder } from '../program/driver.js';
 import { engine, onDocker } from '../support/sandboxes.js';
 import { like } from '../support/scenarios.js';
 import { answer, CLAUDE_CODE, IMAGES, modelThat, runAgent, shell } from './driver.js';
-import { gradleSite, pluginFiles } from './gradle.js';
+import { gradleSite, publishPlugin } from './gradle.js';
 import { imageOf, runInImage } from './images.js';
 import { npmRegistry, privateRegistry } from './private-registry.js';
 import { gradleProject, MAVEN_PACKAGES, mavenProject, pnpmWorkspace } from './projects.js';
@@ -26,8 +26,7 @@ const pypi = await privateRegistry(
     ({ '/simple/shout/': `<a href="${url}/files/${WHEEL}">${WHEEL}</a>`, [`/files/${WHEEL}`]: wheel })[path],
 );
 const npm = await npmRegistry();
-let plugin = {};
-const maven = await privateRegistry('maven', (path) => plugin[path] ?? readFile(join(jars, path)).catch(() => null));
+const maven = await privateRegistry('maven', (path) => readFile(join(jars, path)).catch(() => null));
 const gradle = await gradleSite();
 const { test } = await realAgents({
   sandbox: 'docker',
@@ -73,7 +72,7 @@ onDocker('the stacks', () => {
 
   test('a Gradle project gets its wrapper, plugin and dependencies through the broker, once', async ({ project }) => {
     await stockMavenRegistry();
-    plugin = await pluginFiles('acme.java');
+    publishPlugin('acme.java', jars);
 
     await twoRounds(project, gradleProject(await gradle.offer('9.3.1')), maven);
     expect(gradle.requests).toHaveLength(1);
@@ -128,6 +127,7 @@ async function stockMavenRegistry() {
 
 /** The author's first try fails `verify`, its second fails CI, and round two is approved. */
 async function twoRounds(project, { stack, files, verify, source, wrong, right, failed, passed }, registry) {
+  const earlier = registry.requests.length;
   const write = (text: string) => shell(`cat > ${source} <<'END'\n${text}\nEND`);
   const tryFor = ({ round, text }) =>
     round === 2 ? `// Round 2\n${right}` : text.includes('Verification failed') ? right : wrong;
@@ -149,7 +149,7 @@ async function twoRounds(project, { stack, files, verify, source, wrong, right, 
   await pr.passCheck();
   await issue.reaches('done');
 
-  expect(downloads).toBeGreaterThan(0);
+  expect(downloads).toBeGreaterThan(earlier);
   expect(registry.requests.slice(downloads).map(({ url }) => url)).toEqual([]);
   const [, first, , second] = transcriptsOf(repo);
   expect(first.split('== Verify').slice(1)).toEqual([like(failed), like(passed)]);
